@@ -1,0 +1,1 @@
+"""Timings beside the peers, and long simulations. Neither runs with the tests."""

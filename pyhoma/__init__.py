@@ -1,0 +1,40 @@
+"""Metabolites and insulin resistance: net associations and metabolite signatures."""
+
+import importlib
+from typing import Any
+
+# Names load on first use, so that `pyhoma --help` and `pyhoma predict` start quickly.
+_HOMES = {
+    "DataError": "errors",
+    "RRandom": "rng",
+    "read_table": "data.read",
+    "homa_ir": "data.homa",
+    "Imputer": "data.impute",
+    "simulate_cohorts": "data.simulate",
+    "cohort_table": "explore.cohort",
+    "correlations": "explore.correlation",
+    "normal_probability": "explore.normality",
+    "pca": "explore.pca",
+    "CovariateProjection": "associations.covariates",
+    "TargetProjection": "associations.estimators",
+    "TargetProjectionCV": "associations.estimators",
+    "net_associations": "associations.study",
+    "RepeatedElasticNetClassifier": "signature.elastic_net",
+    "RepeatedElasticNetRegressor": "signature.elastic_net",
+    "roc": "signature.auc",
+    "cv_auc": "signature.auc",
+    "load_model": "signature.model",
+    "metabolite_signature": "signature.study",
+    "write_report": "output.write",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pyhoma' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"pyhoma.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

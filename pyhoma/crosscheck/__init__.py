@@ -1,0 +1,1 @@
+"""Proof across languages: a study as plain R, and the published results."""

@@ -1,0 +1,1 @@
+"""From a user's file to checked numbers: read, pick columns, transform, impute."""

@@ -1,0 +1,1 @@
+"""Descriptions of a table that involve no model: cohort table, correlations, PCA."""

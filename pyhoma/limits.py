@@ -1,0 +1,17 @@
+"""The stated limits. They lie well above real use, so that a slip is refused before it costs."""
+
+from pyhoma.errors import DataError
+
+MAX_TABLE_BYTES = 4 * 2**30  # of a file, and of what a compressed one unpacks to
+MAX_CELLS = 250_000_000
+MAX_COLUMNS = 200_000
+MAX_SPLITS = 100_000  # also permutations and bootstrap refits
+MAX_SPLIT_CELLS = 2_000_000_000  # splits times rows, or splits times features
+MAX_RUNS = 10_000  # cross-validation runs or repeats
+MAX_COMPONENTS = 100
+
+
+def check_limit(what: str, amount: int, limit: int, remedy: str) -> None:
+    """Refuse an `amount` of `what` that is past its limit."""
+    if amount > limit:
+        raise DataError(f"{what}: {amount:,} is past the limit of {limit:,}. {remedy}")

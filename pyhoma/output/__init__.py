@@ -1,0 +1,1 @@
+"""A study's output folder, written whole or not at all."""

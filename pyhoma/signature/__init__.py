@@ -1,0 +1,1 @@
+"""The metabolite signature: an elastic net by R's glmnet, and its evaluation."""

@@ -1,0 +1,1 @@
+"""Typed calls into R packages, run by rpy2 in worker processes."""

@@ -1,0 +1,1 @@
+"""pyhoma's results beside those of independent R scripts."""

@@ -1,0 +1,42 @@
+"""Other people's published data, read with pandas alone from the folder in `PYHOMA_SHARED`."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+
+def shared_folder() -> Path:
+    """The folder that holds `data/` and `reference/`: by default `shared`, beside the checkout."""
+    folder = Path(os.environ.get("PYHOMA_SHARED") or Path(__file__).parents[2] / "shared")
+    if not (folder / "data").is_dir():
+        raise FileNotFoundError(f"No real data in {folder}; set PYHOMA_SHARED (docs/validation.md)")
+    return folder.resolve()
+
+
+def _read(name: str, **options: object) -> pd.DataFrame:
+    return pd.read_csv(shared_folder() / "data" / name, float_precision="round_trip", **options)
+
+
+def ask() -> tuple[pd.DataFrame, dict[str, list[str]]]:
+    """The 836 children of the Active Smarter Kids study, and the three blocks of columns."""
+    table = _read("ask/HOMA_IR.csv")
+    return table, {
+        "lipoproteins": list(table.loc[:, "TC_P":"HDL_Sizemol_P"]),
+        "adiposity": list(table.loc[:, "BMI":"Skinfold"]),
+        "activity": list(table.loc[:, "PA_0_99":"PA_Min_10000"]),
+    }
+
+
+def singapore() -> tuple[pd.DataFrame, list[str]]:
+    """The 2,129 adults of Chew et al. 2019 with their annotations, and the lipids' names."""
+    lipids = _read("singapore/d_METABO.csv").drop(columns="Gender")
+    table = lipids.merge(_read("singapore/sample_annotations.csv"), on="SampleID")
+    return table, list(lipids.columns[1:])
+
+
+def metahit() -> tuple[pd.DataFrame, list[str]]:
+    """The 289 people of Pedersen et al. 2016 who have `Homa.IR`, and the metabolites' names."""
+    metabolites = _read("metahit/metabolomic.tab", sep="\t", index_col=0)
+    table = metabolites.join(_read("metahit/phenotypes.tab", sep="\t", index_col=0))
+    return table.dropna(subset="Homa.IR"), list(metabolites)
