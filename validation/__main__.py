@@ -1,0 +1,80 @@
+"""`python -m validation`: run the cases against live R and print the table."""
+
+import argparse
+import sys
+from collections import defaultdict
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from validation import drift, plain_r
+from validation.case import Case, Quantity, all_cases
+from validation.real_data import shared_folder
+
+COLUMNS = ("Quantity", "R function", "Inputs", "Largest difference", "Tolerance", "Why", "Verdict")
+
+
+def main() -> int:
+    by_script = all_cases()
+    parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
+    parser.add_argument("scripts", nargs="*", help=f"default: all of {', '.join(by_script)}")
+    parser.add_argument("--record", action="store_true", help="store R's answers")
+    parser.add_argument("--markdown", action="store_true", help="print the table for the docs")
+    arguments = parser.parse_args()
+    console = Console(markup=False, highlight=False, width=400 if arguments.markdown else None)
+
+    failed = False
+    for script in arguments.scripts or by_script:
+        cases = _runnable(by_script[script], console)
+        run = plain_r.run(script, [case.inputs() for case in cases])
+        if arguments.record:
+            drift.record(script, cases, run)
+        differences = defaultdict(list)
+        for case, answers in zip(cases, run.answers, strict=True):
+            for quantity, difference in case.differences(answers).items():
+                differences[quantity].append(difference)
+        rows = [_row(quantity, found) for quantity, found in differences.items()]
+        _print(console, script, rows, markdown=arguments.markdown)
+        for line in (drifted := drift.drifted(script, cases, run)):
+            console.print(f"Drift: {line}")
+        failed |= bool(drifted) or any(row[-1] != "agrees" for row in rows)
+    return int(failed)
+
+
+def _runnable(cases: list[Case], console: Console) -> list[Case]:
+    try:
+        shared_folder()
+    except FileNotFoundError as error:
+        console.print(f"Leaving out {sum(case.real_data for case in cases)} cases. {error}")
+        return [case for case in cases if not case.real_data]
+    return cases
+
+
+def _row(quantity: Quantity, differences: list[float]) -> tuple[str, ...]:
+    largest = max(differences)
+    return (
+        quantity.name.replace("_", " "),
+        quantity.r_function,
+        str(len(differences)),
+        f"{largest:.1g}",
+        f"{quantity.tolerance:.1g}",
+        quantity.reason,
+        "agrees" if largest <= quantity.tolerance else "DIFFERS",
+    )
+
+
+def _print(console: Console, script: str, rows: list[tuple[str, ...]], *, markdown: bool) -> None:
+    title = script.replace("_", " ")
+    if markdown:
+        lines = ["| " + " | ".join(row) + " |" for row in (COLUMNS, ["---"] * len(COLUMNS), *rows)]
+        console.print(f"### {title}\n", *lines, "", sep="\n")
+        return
+    table = Table(*COLUMNS, title=title, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,52 @@
+"""A validation case: an input, an R script, our answer, and a tolerance per quantity."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pyhoma.crosscheck.difference import largest_difference
+from validation import cases
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One thing that both sides compute."""
+
+    name: str
+    r_function: str
+    tolerance: float  # for `largest_difference`
+    reason: str  # why that tolerance
+
+
+@dataclass(frozen=True)
+class Case:
+    """`validation/R/<script>.R` and `ours` both get `inputs()`, and must give the same answers.
+
+    An input is a number, a numeric array, a string or a list of strings. The script reads it as
+    `input("name")` and reports with `answer("name", value)`.
+    """
+
+    name: str
+    script: str
+    inputs: Callable[[], Values]
+    ours: Callable[[Values], Values]
+    quantities: tuple[Quantity, ...]
+    real_data: bool = False
+
+    def differences(self, r_answers: Values) -> dict[Quantity, float]:
+        """The largest difference between us and R, per quantity."""
+        ours = self.ours(self.inputs())
+        return {q: largest_difference(ours[q.name], r_answers[q.name]) for q in self.quantities}
+
+
+def all_cases() -> dict[str, list[Case]]:
+    """The `CASES` of every module in `validation/cases`, by script."""
+    by_script: dict[str, list[Case]] = {}
+    for module in pkgutil.iter_modules(cases.__path__):
+        for case in importlib.import_module(f"{cases.__name__}.{module.name}").CASES:
+            by_script.setdefault(case.script, []).append(case)
+    return by_script

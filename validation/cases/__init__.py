@@ -1,0 +1,1 @@
+"""The cases, a module per topic. Each lists its own in `CASES`."""
