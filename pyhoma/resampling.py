@@ -14,8 +14,6 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.rng import RRandom
 
-_DRAWS_AT_ONCE = 4_000_000
-
 
 def group_codes(labels: Any) -> Ints:
     """Number the groups as `match(labels, unique(labels)) - 1` does."""
@@ -40,12 +38,7 @@ def monte_carlo_splits(
             f"calibration_fraction={fraction} calibrates on {size} of {n_units} {_unit(groups)}. "
             "A split needs at least 2 to calibrate on and 1 to validate on."
         )
-    rng.sample(n_units, size)
-    splits = np.zeros((n_splits, n_units), dtype=bool)
-    step = max(1, _DRAWS_AT_ONCE // n_units)
-    for start in range(0, n_splits, step):
-        chunk = splits[start : start + step]
-        np.put_along_axis(chunk, rng.samples(len(chunk), n_units, size) - 1, True, axis=1)
+    splits = rng.subsets(1 + n_splits, n_units, size)[1:]
     return splits if groups is None else splits[:, groups]
 
 
