@@ -15,7 +15,7 @@ def shared_folder() -> Path:
 
 
 def _read(name: str, **options: object) -> pd.DataFrame:
-    return pd.read_csv(shared_folder() / "data" / name, float_precision="round_trip", **options)
+    return pd.read_csv(shared_folder() / "data" / name, **options)
 
 
 def ask() -> tuple[pd.DataFrame, dict[str, list[str]]]:
