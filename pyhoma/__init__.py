@@ -26,6 +26,7 @@ _HOMES = {
     "load_model": "signature.model",
     "metabolite_signature": "signature.study",
     "write_report": "output.write",
+    "progress_bars": "cli.terminal",
 }
 __all__ = list(_HOMES)
 

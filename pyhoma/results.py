@@ -2,8 +2,11 @@
 
 import html
 from abc import ABC, abstractmethod
+from typing import Any
 
 import pandas as pd
+
+_ROWS_SHOWN = 40
 
 
 class Result(ABC):
@@ -30,7 +33,7 @@ class Result(ABC):
 
     def summary(self) -> str:
         """The findings and the headline table as plain text."""
-        table = self.headline().to_string(index=False, float_format=_number, na_rep="", max_rows=40)
+        table = self.headline().map(format_cell).to_string(index=False, max_rows=_ROWS_SHOWN)
         return "\n".join([*self.findings(), "", table])
 
     def __repr__(self) -> str:
@@ -38,10 +41,17 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         sentences = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.findings())
-        table = self.headline().to_html(index=False, float_format=_number, na_rep="", max_rows=40)
+        table = self.headline().map(format_cell).to_html(index=False, max_rows=_ROWS_SHOWN)
         # The classes keep a notebook from reading $ in a column's name as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{sentences}{table}</div>'
 
 
-def _number(value: float) -> str:
-    return f"{value:.3g}" if abs(value) < 1000 else f"{value:.0f}"
+def format_cell(value: Any) -> str:
+    """A table's cell for reading: three significant digits, yes or no, blank if missing."""
+    if pd.isna(value):
+        return ""
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if pd.api.types.is_float(value):
+        return f"{value:.0f}" if abs(value) >= 99.95 or value % 1 == 0 else f"{value:#.3g}"
+    return str(value)
