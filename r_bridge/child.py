@@ -1,0 +1,131 @@
+"""Child processes that leave nothing behind, whatever becomes of them or of their parent."""
+
+import atexit
+import contextlib
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, cast
+
+StrPath = str | os.PathLike[str]
+
+_GUARD = Path(__file__).with_name("guard.py")
+_BY_CTRL_C = (-signal.SIGINT, 0xC000013A)  # exit statuses on POSIX and on Windows
+
+_lock = threading.RLock()
+_running: set["Child"] = set()
+_inherited: list["Child"] = []  # after a fork: the parent's, held so that none is finalised here
+
+
+class Child:
+    """A process with pipes, a log and a temporary folder of its own, watched by `guard`.
+
+    It stays in our process group, so that Ctrl-C reaches it whichever thread is waiting for it.
+    """
+
+    def __init__(
+        self, command: Sequence[StrPath], environment: Mapping[str, str], cwd: StrPath | None = None
+    ) -> None:
+        folder = _temporary_root() / f"r-bridge-{secrets.token_hex(8)}"
+        self._cancelled = False
+        with _lock, contextlib.ExitStack() as undo:
+            self._lifeline = _start_guard(folder, undo)
+            folder.mkdir(mode=0o700)
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            self._log = undo.enter_context(tempfile.TemporaryFile(dir=folder))
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env={**environment, "TMPDIR": str(folder)},
+                cwd=cwd,
+            )
+            self.stdin = cast(IO[bytes], self._process.stdin)
+            self.stdout = cast(IO[bytes], self._process.stdout)
+            undo.callback(self._end_process)
+            self._lifeline.write(b"%d" % self._process.pid)
+            self._undo = undo.pop_all()
+            _running.add(self)
+
+    @property
+    def alive(self) -> bool:
+        """Whether the process still runs."""
+        return self._process.poll() is None
+
+    def wait(self) -> tuple[int, str]:
+        """The exit status and the last of the log, or `KeyboardInterrupt` if the user ended it."""
+        status = self._process.wait()
+        with _lock:
+            if self._cancelled or status in _BY_CTRL_C:
+                raise KeyboardInterrupt
+            self._log.seek(0)
+            return status, self._log.read()[-2000:].decode(errors="replace").strip()
+
+    def close(self) -> None:
+        """End the process and remove its folder. Any thread may, and more than once."""
+        with _lock:
+            self._cancelled = True
+            self._undo.close()
+            _running.discard(self)
+
+    def _end_process(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self.stdout.close()
+        with contextlib.suppress(OSError):  # unsent bytes
+            self.stdin.close()
+
+
+def _start_guard(folder: Path, undo: contextlib.ExitStack) -> IO[bytes]:
+    """Start the guard of `folder`, and give its standard input."""
+    guard = subprocess.Popen(
+        [sys.executable, "-I", "-S", _GUARD, folder],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # so that it survives a signal to the whole group
+    )
+    undo.enter_context(guard)
+    undo.callback(guard.kill)
+    return cast(IO[bytes], guard.stdin)
+
+
+def _temporary_root() -> Path:
+    root = tempfile.gettempdir()
+    # R refuses a temporary folder whose path has a space; on Windows it shortens the path itself.
+    return Path("/tmp" if " " in root and os.name == "posix" else root)
+
+
+@atexit.register
+def close_all() -> None:
+    """End every child. Whoever waits for one gets `KeyboardInterrupt`."""
+    with _lock:
+        for child in list(_running):
+            child.close()
+
+
+def _disown() -> None:
+    """In a fork, let go of the parent's children, whose guards must see the parent's end."""
+    global _lock
+    _lock = threading.RLock()
+    for child in _running:
+        child._lifeline.close()
+    _inherited.extend(_running)
+    _running.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=lambda: _lock.acquire(),
+        after_in_parent=lambda: _lock.release(),
+        after_in_child=_disown,
+    )

@@ -1,0 +1,43 @@
+"""The process that downloads and links packages: `installer.py PREFIX CACHE CHANNEL SPEC...`.
+
+It prints the number of packages, and then a line as each is done. As a process it can be stopped
+at any moment, and needs no event loop of the caller's, which a notebook has in use.
+"""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+import rattler
+from rattler.install import InstallerReporter
+
+_RETRIES = 2
+
+
+class _Reporter(InstallerReporter):
+    def on_transaction_start(self, total_operations: int) -> None:
+        os.write(1, b"%d\n" % total_operations)
+
+    def on_transaction_operation_complete(self, operation: int) -> None:
+        os.write(1, b"\n")
+
+
+async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> None:
+    """Solve `specs` for this machine, and put the packages in `prefix`."""
+    client = rattler.Client([rattler.networking.RetryMiddleware(_RETRIES)])
+    records = await rattler.solve(
+        [channel],
+        specs,
+        gateway=rattler.Gateway(cache / "index", client=client),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache / "packages", client=client, reporter=_Reporter())
+
+
+if __name__ == "__main__":
+    prefix, cache, channel, *specs = sys.argv[1:]
+    try:
+        asyncio.run(install(Path(prefix), Path(cache), channel, specs))
+    except Exception as error:  # rattler's errors have no common base
+        sys.exit(" ".join(str(error).split()))

@@ -1,0 +1,82 @@
+"""The private install: a conda-forge prefix under the user's cache folder."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+
+from r_bridge.child import Child
+from r_bridge.errors import RNotFoundError
+from r_bridge.launch import Runtime
+from r_bridge.requirements import CHANNEL, CONDA_SPECS, R_SERIES
+
+# Takes a label and a number of steps, and gives a function to call with the steps just done.
+Track = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
+
+_INSTALLER = Path(__file__).with_name("installer.py")
+
+
+def cache_folder() -> Path:
+    """`PYHOMA_CACHE`, or else the user's cache folder."""
+    folder = os.environ.get("PYHOMA_CACHE") or platformdirs.user_cache_dir("pyhoma")
+    return Path(folder).expanduser().resolve()
+
+
+class Prefix:
+    """The private install. It counts only once its receipt is written, which is the last step."""
+
+    def __init__(self) -> None:
+        self.cache = cache_folder()
+        self.folder = self.cache / f"r-{R_SERIES}"
+        self.runtime = Runtime("private install", self.folder / "bin/python", self.folder / "lib/R")
+        self._receipt = self.folder / "receipt"
+        # A prefix holds its own path in many files, so one that was moved must be built again.
+        self._contents = b"\n".join(map(os.fsencode, [self.folder, *CONDA_SPECS]))
+
+    @property
+    def complete(self) -> bool:
+        """Whether it was finished, in this place, with today's list of packages."""
+        try:
+            return self._receipt.read_bytes() == self._contents and self.runtime.python.exists()
+        except OSError:
+            return False
+
+    def build(self, track: Track) -> None:
+        """Install afresh, over whatever an earlier attempt left. Hold the lock to call this."""
+        self._receipt.unlink(missing_ok=True)
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+        self._run_installer(track)
+        self._quote_launcher()
+        self._receipt.write_bytes(self._contents)
+
+    def _run_installer(self, track: Track) -> None:
+        places = [self.folder, self.cache / "downloads"]
+        command = [sys.executable, "-P", _INSTALLER, *places, CHANNEL, *CONDA_SPECS]
+        with contextlib.closing(Child(command, os.environ)) as installer:
+            if total := installer.stdout.readline():
+                with track("Installing R", int(total)) as advance:
+                    for _ in installer.stdout:
+                        advance(1)
+            status, log = installer.wait()
+        if status:
+            raise RNotFoundError(
+                f"R could not be installed from {CHANNEL}. Check the network (behind a proxy, set "
+                f"HTTPS_PROXY) and that {self.cache} has 2 GB free (or set PYHOMA_CACHE), then run "
+                f"`pyhoma setup` again. The cause: {log or f'exit status {status}'}"
+            )
+
+    def _quote_launcher(self) -> None:
+        """R's launcher is a shell script that holds the prefix unquoted, so a space breaks it."""
+        launcher = self.runtime.r_home / "bin/R"
+        path = os.fsencode(self.folder)
+        shebang, script = launcher.read_bytes().split(b"\n", 1)
+        # $SED is used unquoted too; the prefix's own is first on the PATH.
+        script = script.replace(path + b"/bin/sed", b"sed").replace(path, b"${prefix}")
+        assignment = os.fsencode(f"prefix={shlex.quote(str(self.folder))}")
+        launcher.write_bytes(b"\n".join([shebang, assignment, script]))
