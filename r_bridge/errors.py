@@ -1,4 +1,4 @@
-"""R's errors and warnings, as Python's."""
+"""What a call into R can raise or warn of."""
 
 
 class RError(RuntimeError):
@@ -11,3 +11,7 @@ class RNotFoundError(RError):
 
 class RWarning(UserWarning):
     """A warning from R."""
+
+
+class InputError(ValueError):
+    """Input that an R package would mishandle, silently or with an obscure error."""

@@ -1,0 +1,252 @@
+"""The area under the ROC curve, by pROC and cvAUC. A higher score always means positive."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pyhoma.arrays import Floats
+from pyhoma.errors import DataError
+from pyhoma.limits import MAX_RUNS, check_limit
+from pyhoma.provenance import Provenance, hash_tables, python_versions
+from pyhoma.results import Result
+from pyhoma.signature.labels import CodedLabels, code_labels
+from pyhoma.signature.roc_band import normal_quantile, roc_band
+from r_bridge import InputError, checks, cvauc, proc, session
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Area(Result):
+    auc: float
+    se: float
+    lower: float
+    upper: float
+    level: float
+    method: str  # of the interval
+    provenance: Provenance
+
+    def _estimate(self) -> str:
+        interval = f"{self.level * 100:g}% interval {self.lower:.3f} to {self.upper:.3f}"
+        return f"{self.auc:.3f} ({interval}, {self.method})"
+
+    def _table(self) -> pd.DataFrame:
+        names = ("auc", "se", "lower", "upper", "level", "method")
+        return pd.DataFrame([{name: getattr(self, name) for name in names}])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Roc(_Area):
+    """A ROC curve and its area."""
+
+    n_positive: int
+    n_negative: int
+    curve: pd.DataFrame  # threshold, specificity, sensitivity; from the highest threshold down
+    band: pd.DataFrame  # specificity, sensitivity, lower, upper; pointwise, on a fixed grid
+
+    def findings(self) -> list[str]:
+        found = [
+            f"The AUC is {self._estimate()}, from {self.n_positive} positive and "
+            f"{self.n_negative} negative rows."
+        ]
+        if self.upper < 0.5:
+            found.append("The positive class has the lower scores.")
+        return found
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"auc": self._table(), "roc": self.band}
+
+    def participant_tables(self) -> dict[str, pd.DataFrame]:
+        return {"roc_curve": self.curve}  # its thresholds give away each score
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CvAuc(_Area):
+    """The mean AUC over folds. With `ties`, the standard error is too large."""
+
+    ties: bool
+    repeats: pd.DataFrame  # cvAUC's auc, se, lower and upper for each repeat, and ties
+
+    def findings(self) -> list[str]:
+        found = [f"The mean AUC over folds is {self._estimate()}."]
+        if len(self.repeats) > 1:
+            found.append(
+                f"The {len(self.repeats)} repeats use the same people, so the interval is as wide "
+                "as that of one."
+            )
+        if self.ties:
+            found.append(
+                "Scores are tied between the classes, which makes cvAUC's interval too wide. "
+                "DeLong's interval, from roc, allows for ties."
+            )
+        if self.se == 0:
+            found.append("Every fold separates the classes, so cvAUC's interval says nothing.")
+        return found
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"auc": self._table().assign(ties=self.ties), "repeats": self.repeats}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AucComparison(Result):
+    """DeLong's paired test. The interval is that of the difference."""
+
+    auc: float
+    other_auc: float
+    difference: float
+    lower: float
+    upper: float
+    z: float
+    p_value: float
+    level: float
+    provenance: Provenance
+
+    def findings(self) -> list[str]:
+        return [
+            f"The AUC is {self.auc:.3f} against {self.other_auc:.3f}, a difference of "
+            f"{self.difference:.3f} ({self.level * 100:g}% interval {self.lower:.3f} to "
+            f"{self.upper:.3f}; paired DeLong test, p = {self.p_value:.2g})."
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        row = {name: value for name, value in vars(self).items() if name != "provenance"}
+        return {"comparison": pd.DataFrame([row])}
+
+
+def roc(labels: ArrayLike, scores: ArrayLike, *, positive: Any = None, level: float = 0.95) -> Roc:
+    """The ROC curve, and its area with DeLong's interval, as pROC gives them.
+
+    `positive` names the label that high scores point to; 0/1 and False/True need none. Where the
+    scores separate the classes completely, DeLong's interval has no width, and an exact bound takes
+    its place.
+    """
+    with _checked(labels, scores):
+        coded = code_labels(labels, positive)
+        scores = checks.per_row(scores, coded.events, "scores")
+        checks.check_level(level)
+        cases, controls = scores[coded.events == 1], scores[coded.events == 0]
+        separated = cases.min() > controls.max() or cases.max() < controls.min()
+        fit = proc.roc(coded.events, scores, level=None if separated else level)
+    lower, upper = fit.lower, fit.upper
+    if separated:
+        # k disjoint pairs are all in order with probability AUC^k.
+        bound = ((1 - level) / 2) ** (1 / min(len(cases), len(controls)))
+        lower, upper = (bound, 1.0) if fit.auc > 0.5 else (0.0, 1 - bound)
+    curve = pd.DataFrame(
+        {
+            "threshold": fit.thresholds[::-1],
+            "specificity": fit.specificities[::-1],
+            "sensitivity": fit.sensitivities[::-1],
+        }
+    )
+    return Roc(
+        auc=fit.auc,
+        se=fit.se,
+        lower=lower,
+        upper=upper,
+        level=level,
+        method="exact bound" if separated else "DeLong",
+        provenance=_provenance(coded, level, scores),
+        n_positive=len(cases),
+        n_negative=len(controls),
+        curve=curve,
+        band=roc_band(curve, len(cases), len(controls), level),
+    )
+
+
+def cv_auc(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    folds: ArrayLike,
+    *,
+    positive: Any = None,
+    level: float = 0.95,
+) -> CvAuc:
+    """The mean AUC over folds of out-of-fold scores, with cvAUC's interval.
+
+    `folds` holds each row's fold, as a number or a name. For repeated cross-validation, give
+    `scores` and `folds` as repeats by rows, and the labels once. Repeats add no people, so their
+    AUCs and their variances are averaged.
+    """
+    with _checked(labels, scores, folds):
+        coded = code_labels(labels, positive)
+        scores, folds = _by_repeat(checks.as_numbers(scores, "scores"), np.asarray(folds))
+        fits = [
+            cvauc.cv_auc(coded.events, *r, level=level) for r in zip(scores, folds, strict=True)
+        ]
+    repeats = pd.DataFrame(map(dataclasses.asdict, fits))
+    repeats.insert(0, "repeat", repeats.index + 1)
+    auc, se = float(repeats["auc"].mean()), float(np.sqrt((repeats["se"] ** 2).mean()))
+    return CvAuc(
+        auc=auc,
+        se=se,
+        lower=max(auc - normal_quantile(level) * se, 0.0),
+        upper=min(auc + normal_quantile(level) * se, 1.0),
+        level=level,
+        method="influence curve",
+        provenance=_provenance(coded, level, scores, pd.factorize(folds.ravel())[0]),
+        ties=any(fit.ties for fit in fits),
+        repeats=repeats,
+    )
+
+
+def compare_auc(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    other_scores: ArrayLike,
+    *,
+    positive: Any = None,
+    level: float = 0.95,
+) -> AucComparison:
+    """Whether two scores for the same people differ in AUC: DeLong's paired test, two-sided."""
+    with _checked(labels, scores, other_scores):
+        coded = code_labels(labels, positive)
+        test = proc.paired_test(coded.events, scores, other_scores, level=level)
+    return AucComparison(
+        **dataclasses.asdict(test),
+        difference=test.auc - test.other_auc,
+        level=level,
+        provenance=_provenance(coded, level, scores, other_scores),
+    )
+
+
+@contextlib.contextmanager
+def _checked(*columns: ArrayLike) -> Iterator[None]:
+    """Refuse columns that are not aligned, and report the wrappers' refusals as `DataError`."""
+    indexes = [column.index for column in columns if isinstance(column, pd.Series)]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise DataError(
+            "The pandas indexes of the inputs differ, so their rows may not be the same people. "
+            "Align them first, as with scores.loc[labels.index]."
+        )
+    try:
+        yield
+    except InputError as error:
+        raise DataError(str(error)) from None
+
+
+def _by_repeat(scores: Floats, folds: np.ndarray) -> tuple[Floats, np.ndarray]:
+    scores, folds = np.atleast_2d(scores, folds)
+    if scores.ndim != 2 or not scores.size or folds.shape not in (scores.shape, scores[:1].shape):
+        raise DataError(
+            "scores and folds must each have a value per row, or be repeats by rows; got shapes "
+            f"{scores.shape} and {folds.shape}."
+        )
+    check_limit("Repeats", len(scores), MAX_RUNS, "Give the scores as repeats by rows.")
+    return scores, np.broadcast_to(folds, scores.shape)
+
+
+def _provenance(coded: CodedLabels, level: float, *columns: ArrayLike) -> Provenance:
+    tables = (pd.DataFrame(np.asarray(c, dtype=float).ravel()) for c in (coded.events, *columns))
+    settings = {"positive": coded.positive, "level": level}
+    return Provenance(settings, None, dict(_versions()), hash_tables(tables))
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    return python_versions() | session.versions()

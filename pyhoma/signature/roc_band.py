@@ -1,0 +1,49 @@
+"""A pointwise confidence band for a ROC curve, with no resampling."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats
+
+_POINTS = 101
+
+
+def normal_quantile(level: float) -> float:
+    """The half-width, in standard errors, of a two-sided interval."""
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float) -> pd.DataFrame:
+    """Sensitivity and its limits at each specificity from 1 to 0, from a curve in that order.
+
+    Two errors add as squares (Zou and Donner 2008): that of the sensitivity at a known threshold,
+    and how far the curve moves within the interval of the specificity. Both intervals are Wilson's.
+    """
+    z = normal_quantile(level)
+    grid = np.linspace(0, 1, _POINTS)
+
+    def height(false_positive_rates: Floats) -> Floats:
+        return np.interp(false_positive_rates, 1 - curve["specificity"], curve["sensitivity"])
+
+    centre = height(grid + 1e-12)  # the top of a step, however its place was rounded
+    (low, high), (left, right) = _wilson(centre, n_positive, z), _wilson(grid, n_negative, z)
+    lower = centre - np.hypot(centre - low, centre - height(left))
+    upper = centre + np.hypot(high - centre, height(right) - centre)
+    lower[0] = 0  # no sample shows that a threshold has no false positives
+    return pd.DataFrame(
+        {
+            "specificity": grid[::-1],
+            "sensitivity": centre,
+            # A ROC curve never falls, so neither do its limits.
+            "lower": np.minimum.accumulate(lower[::-1])[::-1].clip(0, 1),
+            "upper": np.maximum.accumulate(upper).clip(0, 1),
+        }
+    )
+
+
+def _wilson(share: Floats, n: int, z: float) -> tuple[Floats, Floats]:
+    middle = (n * share + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
+    return middle - half, middle + half

@@ -1,0 +1,53 @@
+"""Checks that the wrappers make before anything goes to R."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from r_bridge.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+def as_numbers(values: ArrayLike, name: str) -> Floats:
+    """`values` as float64, with NaN for None."""
+    try:
+        array = np.asarray(values)
+        return array.astype(float, casting="unsafe" if array.dtype == object else "same_kind")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+
+
+def as_events(values: ArrayLike) -> Floats:
+    """A 0 or 1 per row, with at least two of each, as a variance needs."""
+    events = as_numbers(values, "events")
+    if events.ndim != 1 or not np.isin(events, (0, 1)).all():
+        raise InputError("events must hold a 0 or a 1 for each row.")
+    positive, negative = int(events.sum()), int((1 - events).sum())
+    if min(positive, negative) < 2:
+        raise InputError(
+            f"Each class needs two rows or more; got {positive} positive and {negative} negative."
+        )
+    return events
+
+
+def per_row(values: ArrayLike, events: Floats, name: str) -> Floats:
+    """A finite number for each of `events`. pROC would drop the other rows without a word."""
+    numbers = as_numbers(values, name)
+    if numbers.shape != events.shape:
+        raise InputError(
+            f"{name} must have one value for each of the {len(events)} labels; got shape {numbers.shape}."
+        )
+    if (bad := np.flatnonzero(~np.isfinite(numbers))).size:
+        raise InputError(
+            f"{name}: {bad.size} missing or infinite, the first at position {bad[0]}. "
+            "Leave those rows out, or fill them in."
+        )
+    return numbers
+
+
+def check_level(level: float) -> None:
+    """Refuse a confidence level such as 95."""
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.95; got {level}.")

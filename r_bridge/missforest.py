@@ -1,0 +1,46 @@
+"""missForest: imputation by random forests (Stekhoven and Bühlmann 2012), as in version 1.4."""
+
+import numbers
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from r_bridge import session
+from r_bridge.checks import Floats, as_numbers
+from r_bridge.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Imputation:
+    """The filled table, and missForest's out-of-bag estimate of its normalised RMSE."""
+
+    values: Floats
+    nrmse: float
+
+
+def impute(
+    x: ArrayLike, *, seed: int, sample_kind: Literal["rejection", "rounding"] = "rejection"
+) -> Imputation:
+    """Fill the NaNs of `x` (rows by columns), as `set.seed(seed); missForest(x)` does.
+
+    Every row informs every other, and no model is kept for new rows.
+    """
+    if not isinstance(seed, numbers.Integral) or not abs(seed) < 2**31:
+        raise InputError(f"seed must be a whole number within ±{2**31 - 1}; got {seed!r}.")
+    if sample_kind not in ("rejection", "rounding"):
+        raise InputError(f"sample_kind must be 'rejection' or 'rounding'; got {sample_kind!r}.")
+    found = session.call("missforest_impute", x=_table(x), seed=seed, sample_kind=sample_kind)
+    return Imputation(found["values"], found["nrmse"].item())
+
+
+def _table(values: ArrayLike) -> Floats:
+    x = as_numbers(values, "x")
+    if x.ndim != 2 or min(x.shape) < 2:  # one column would be filled with its mean
+        raise InputError(f"x must have two or more rows and columns; got shape {x.shape}.")
+    if (infinite := np.argwhere(np.isinf(x))).size:
+        raise InputError("x is infinite at row {}, column {}.".format(*infinite[0]))
+    if (empty := np.flatnonzero(np.isnan(x).all(axis=0))).size:  # missForest would drop it
+        raise InputError(f"Column {empty[0]} of x has no value at all. Leave it out.")
+    return x
