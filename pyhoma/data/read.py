@@ -14,7 +14,7 @@ from pyhoma.settings import takes
 @takes(ReadSettings)
 def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataFrame:
     """Read a table."""
-    table = pd.read_csv(path, float_precision="round_trip")
+    table = pd.read_csv(path, engine="pyarrow")
     source = Source(Path(path).name, frozenset(table.columns), np.arange(len(table)) + 2)
     attach(table, Origin(Path(path).absolute(), settings, (source,)))
     return table
