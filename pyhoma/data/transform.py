@@ -1,0 +1,117 @@
+"""Logs, standardising and dummy coding."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.data.cells import labels, scan
+from pyhoma.data.columns import listing
+from pyhoma.data.origin import locate
+from pyhoma.errors import DataError
+
+# Values this close, relative to their size, differ by rounding alone.
+_ROUNDING = 8 * np.finfo(float).eps
+
+
+def log_columns(
+    values: Floats,
+    names: Sequence[str],
+    logged: Collection[str],
+    *,
+    offset: float,
+    table: pd.DataFrame,
+    rows: Ints | None = None,
+) -> None:
+    """Replace the `logged` columns among `names` by log(value + offset), in place.
+
+    Errors name the cell in `table`, of which `values` holds the positions `rows`, or every row.
+    """
+    wanted = set(logged)
+    chosen = np.array([name in wanted for name in names], dtype=bool)
+    refused = (values <= -offset) & chosen
+    if refused.any():
+        row, column = np.unravel_index(refused.argmax(), refused.shape)
+        place = locate(table, names[column], int(row if rows is None else rows[row]))
+        raise DataError(
+            f"{place}: {values[row, column]:g} has no log"
+            + (f" with log_offset {offset:g}" if offset else "")
+            + f". Set log_offset above {0 - values[refused].min():g}, leave the column out of "
+            "log, or declare the value as missing if it is a code."
+        )
+    np.add(values, offset, out=values, where=chosen)
+    np.log(values, out=values, where=chosen)
+
+
+def constant_columns(values: Floats) -> Mask:
+    """The columns that do not vary beyond rounding, missing values aside. Empty ones count."""
+    low = np.fmin.reduce(values, axis=0, initial=np.nan)
+    high = np.fmax.reduce(values, axis=0, initial=np.nan)
+    return ~(high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high)))
+
+
+def standardise(values: Floats, *, in_place: bool = False) -> tuple[Floats, Floats, Floats]:
+    """Columns with mean 0 and SD 1 (with n-1), then the means and the SDs that they had.
+
+    Missing values are passed over and stay missing. A constant column becomes zeros and its SD is
+    given as 1, so that `(new - means) / sds` is always defined.
+    """
+    z = values if in_place else np.array(values, dtype=float)
+    constant, missing = constant_columns(z), np.isnan(z)
+    counts = len(z) - missing.sum(axis=0)
+    np.copyto(z, 0, where=missing)
+    means = np.zeros(z.shape[1:])
+    for _ in range(2):  # The second pass takes out the rounding error of a large mean.
+        shift = z.sum(axis=0) / np.maximum(counts, 1)
+        z -= shift
+        means = means + shift
+        np.copyto(z, 0, where=missing)
+    np.copyto(z, 0, where=constant)
+    squares = np.einsum("i...,i...->...", z, z)
+    sds = np.where(constant, 1, np.sqrt(squares / np.maximum(counts - 1, 1)))
+    z /= sds
+    np.copyto(z, np.nan, where=missing)
+    return z, means, sds
+
+
+def is_categorical(column: pd.Series) -> bool:
+    """Whether a column holds labels. Numbers with a stray word are not labels, but an error."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
+        return True
+    if pd.api.types.is_numeric_dtype(column):
+        return False
+    ((_, cells),) = scan(column.to_frame("cells"), ["cells"])
+    return bool(cells.other.any() and np.isnan(cells.values).all())
+
+
+def levels_of(column: pd.Series) -> tuple[str, ...]:
+    """The labels that occur, in the order of `cells.labels`, which no locale changes."""
+    name = str(column.name)
+    return tuple(labels(column.to_frame(name), name).cat.categories)
+
+
+def level_codes(table: pd.DataFrame, name: str, levels: Sequence[str]) -> Ints:
+    """Each row's position among `levels`, or -1 where missing. Any other label is an error."""
+    found = labels(table, name)
+    codes = found.cat.set_categories(levels).cat.codes.to_numpy(dtype=np.intp)
+    if (unknown := (codes < 0) & found.notna().to_numpy()).any():
+        row = int(unknown.argmax())
+        raise DataError(
+            f"{locate(table, name, row)}: {found.iloc[row]!r} is not among the levels "
+            f"{listing(levels)}. Recode it, or leave the row out."
+        )
+    return codes
+
+
+def dummy_code(
+    table: pd.DataFrame, name: str, levels: Sequence[str]
+) -> tuple[Floats, tuple[str, ...]]:
+    """A 0/1 column per level but the first, NaN where missing, and names such as 'Sex=male'.
+
+    These are R's treatment contrasts. `levels` come from `levels_of` on the training rows.
+    """
+    codes = level_codes(table, name, levels)
+    dummies = (codes[:, None] == np.arange(1, len(levels))).astype(float)
+    dummies[codes < 0] = np.nan
+    return dummies, tuple(f"{name}={level}" for level in levels[1:])
