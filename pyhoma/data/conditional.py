@@ -47,7 +47,7 @@ class ConditionalMean:
         np.copyto(z, 0, where=missing)
         axes = _weighted_axes(z)
         if missing.any():
-            # Zeros in the gaps weaken the correlations, so estimate them again with the gaps filled.
+            # Zeros in the gaps weaken the correlations, so estimate again with the gaps filled.
             for rows in _batches(missing):
                 z[rows] = _complete(z[rows], missing[rows], axes)
             axes = _weighted_axes(z)

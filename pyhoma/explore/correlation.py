@@ -1,0 +1,113 @@
+"""Correlations among a table's columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats
+from pyhoma.data.columns import check_roles, resolve, select
+from pyhoma.data.transform import constant_columns, dummy_code
+from pyhoma.errors import DataError
+from pyhoma.explore.numeric import Record, caveats, choose, few_levels, numbers, text_columns
+from pyhoma.explore.pairwise import correlate, p_values
+from pyhoma.explore.settings import CorrelationSettings
+from pyhoma.limits import MAX_PAIRS, check_limit
+from pyhoma.provenance import Provenance
+from pyhoma.results import Result
+from pyhoma.settings import takes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Correlations(Result):
+    """Correlation coefficients, as a matrix and as a row per pair."""
+
+    matrix: pd.DataFrame  # columns by columns, or by the one column they are correlated against
+    pairs: pd.DataFrame  # column, other, r, n, n_missing, p_value, p_adjusted
+    provenance: Provenance
+
+    def findings(self) -> list[str]:
+        settings = self.provenance.settings
+        kind = f"{settings['method'].title()} correlations"
+        if settings["covariates"]:
+            kind += f" adjusted for {', '.join(settings['covariates'])}"
+        found = (self.pairs["p_adjusted"] < 0.05).sum()
+        sentences = [
+            f"{kind}: {found:,} of {len(self.pairs):,} differ from zero at a false discovery "
+            "rate of 5%."
+        ]
+        if incomplete := (self.pairs["n_missing"] > 0).sum():
+            sentences.append(
+                f"Missing values: {incomplete:,} of them use fewer than all rows, at the least "
+                f"{self.pairs['n'].min():,}."
+            )
+        if undefined := self.pairs["r"].isna().sum():
+            sentences.append(f"Undefined, as a column does not vary in the pair: {undefined:,}.")
+        return [*sentences, *caveats(self.provenance)]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"correlations": self.pairs}
+
+    def headline(self) -> pd.DataFrame:
+        """The ten strongest."""
+        return self.pairs.loc[self.pairs["r"].abs().nlargest(10).index]
+
+
+@takes(CorrelationSettings)
+def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlations:
+    """Pearson or Spearman correlations, plain or partial, of all pairs or against one column.
+
+    Each pair uses the rows in which it and the covariates are present. P-values come from the t
+    distribution, and `p_adjusted` is Benjamini and Hochberg's.
+    """
+    record = Record()
+    against = (
+        () if settings.against is None else (resolve(table, settings.against, role="against"),)
+    )
+    covariates = select(table, settings.covariates, role="covariates")
+    check_roles({"against": against, "covariates": covariates})
+    names, logged = choose(table, settings, record, (*against, *covariates))
+    if not against:
+        if len(names) < 2:
+            raise DataError(f"A correlation needs two columns; got only {names[0]!r}.")
+        n_pairs = len(names) * (len(names) - 1) // 2
+        check_limit("Pairs of columns", n_pairs, MAX_PAIRS, "Choose fewer, or set against.")
+
+    text = text_columns(table, covariates)
+    numeric = [name for name in covariates if name not in text]
+    values = numbers(table, (*names, *against, *numeric), record, logged, settings.log_offset)
+    x, y, z = np.split(values, [len(names), len(names) + len(against)], axis=1)
+    if against and constant_columns(y)[0]:
+        raise DataError(f"{against[0]!r} does not vary, so nothing correlates with it.")
+    z = np.column_stack(
+        [z, *(dummy_code(table, name, few_levels(table[name]))[0] for name in text)]
+    )
+    record.leave_out("rows", "a covariate is missing", table.index[np.isnan(z).any(axis=1)])
+    r, n, df = correlate(x, y if against else None, z, ranks=settings.method == "spearman")
+
+    others = against or names
+    i, j = np.indices(r.shape).reshape(2, -1) if against else np.triu_indices(len(names), 1)
+    p = p_values(r[i, j], df[i, j])
+    pairs = {
+        "column": pd.Index(names)[i],
+        "other": pd.Index(others)[j],
+        "r": r[i, j],
+        "n": n[i, j].astype(int),
+        "n_missing": len(table) - n[i, j].astype(int),
+        "p_value": p,
+        "p_adjusted": _benjamini_hochberg(p),
+    }
+    resolved = {"columns": names, "exclude": (), "log": logged, "covariates": covariates}
+    return Correlations(
+        pd.DataFrame(r, index=list(names), columns=list(others)),
+        pd.DataFrame(pairs),
+        record.provenance([table], settings, **resolved),
+    )
+
+
+def _benjamini_hochberg(p: Floats) -> Floats:
+    descending = np.argsort(p)[: np.count_nonzero(~np.isnan(p))][::-1]
+    count = len(descending)
+    adjusted = np.full_like(p, np.nan)
+    adjusted[descending] = np.minimum.accumulate(p[descending] * count / np.arange(count, 0, -1))
+    return adjusted

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pyhoma import DataError, correlations, simulate_cohorts
+from validation import real_data
+from validation.gaps import with_gaps
+
+
+def table_with_gaps(seed=0):
+    values = np.random.default_rng(seed).integers(0, 9, (30, 5)).astype(float)
+    values[:, 2:] = with_gaps(values[:, 2:], 0.15, seed)
+    return pd.DataFrame(values, columns=list("abcde"))
+
+
+@pytest.mark.parametrize(
+    ("covariates", "theirs"), [((), "HOMA.ir_"), ("BMI.kg.m2", "HOMA.ir_BMI.adj.partial_")]
+)
+def test_metahit_equals_its_authors_spearman_coefficients(shared, covariates, theirs):
+    table, names = real_data.metahit()
+    file = shared / "data/metahit/individual_metabolites.txt"
+    published = pd.read_csv(file, sep="\t", index_col=0).loc[names]
+    ours = correlations(
+        table, columns=names, against="Homa.IR", method="spearman", covariates=covariates
+    ).pairs
+    assert len(ours) == 325
+    np.testing.assert_allclose(ours["r"], published[theirs + "estimate"], rtol=0, atol=1e-10)
+    np.testing.assert_allclose(ours["p_value"], published[theirs + "p.value"], rtol=1e-8)
+
+
+@given(st.integers(0, 1000), st.sampled_from(["pearson", "spearman"]), st.sampled_from("ad"))
+def test_a_pair_does_not_depend_on_the_other_columns(seed, method, against):
+    table = table_with_gaps(seed)
+    whole = correlations(table, method=method, covariates="e").matrix
+    one = correlations(table.iloc[:, ::-1], method=method, covariates="e", against=against).matrix
+    np.testing.assert_allclose(one[against], whole.loc[one.index, against], atol=1e-12)
+    np.testing.assert_allclose(whole, whole.T, atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_undefined_pairs_and_missing_rows_are_counted(method):
+    table = table_with_gaps().assign(flat=0.1, empty=np.nan, copy=lambda t: 3 * t["b"])
+    result = correlations(table, against="a", covariates="b", method=method)
+    pairs = result.pairs.set_index("column")
+    assert list(pairs.index[pairs["r"].isna()]) == ["flat", "empty", "copy"]
+    assert pairs["n_missing"].to_dict() == table[pairs.index].isna().sum().to_dict()
+    assert "Undefined" in result.summary()
+
+
+def test_a_covariate_given_twice_over_counts_once():
+    table = table_with_gaps().assign(twice=lambda t: 2 * t["b"])
+    once, twice = (
+        correlations(table, columns=["a", "c"], covariates=covariates).pairs
+        for covariates in (["b"], ["b", "twice"])
+    )
+    pd.testing.assert_frame_equal(once, twice)
+
+
+def test_defaults_say_what_they_left_out_and_provenance_repeats_them():
+    table = simulate_cohorts().train
+    result = correlations(table, against="HOMA_IR", covariates="Sex", log="Alanine:Glycine")
+    assert "2 columns left out (not numeric): 'ID', 'Family'." in result.findings()
+    assert "detection limit" in result.summary()
+    again = correlations(table, **result.provenance.settings)
+    pd.testing.assert_frame_equal(again.pairs, result.pairs)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"columns": "Age"}, "two columns"),
+        ({"columns": ["Age", "Sex"]}, "'Sex'"),
+        ({"against": "Age", "covariates": "Age"}, "'Age'"),
+        ({"covariates": "ID"}, "Is it an ID"),
+        ({"method": "kendall"}, "method"),
+    ],
+)
+def test_bad_choices_are_refused(keywords, message):
+    with pytest.raises(DataError, match=message):
+        correlations(simulate_cohorts().train, **keywords)
+
+
+def test_too_many_pairs_are_refused():
+    with pytest.raises(DataError, match="set against"):
+        correlations(pd.DataFrame(np.zeros((3, 6000))).add_prefix("x"))
