@@ -2,12 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats: TypeAlias = NDArray[np.float64]
+from r_bridge.checks import Floats, as_numbers
+from r_bridge.errors import InputError
+
 Family = Literal["gaussian", "binomial"]
 
 
@@ -32,11 +34,11 @@ class Path:
         intercept, coefficients = self.at(penalty)
         if self.names is not None and hasattr(x, "columns"):
             if absent := [name for name in self.names if name not in x.columns]:
-                raise ValueError(f"x lacks the columns {absent}, which the model was fitted on.")
+                raise InputError(f"x lacks the columns {absent}, which the model was fitted on.")
             x = x[list(self.names)]
         values = finite_matrix(x)
         if values.shape[1] != len(coefficients):
-            raise ValueError(f"x has {values.shape[1]} columns; the model has {len(coefficients)}.")
+            raise InputError(f"x has {values.shape[1]} columns; the model has {len(coefficients)}.")
         link = intercept + values @ coefficients
         return probability(link) if self.family == "binomial" else link
 
@@ -78,13 +80,15 @@ def probability(link: Floats) -> Floats:
 
 def finite_matrix(x: ArrayLike) -> Floats:
     """`x` as rows x columns. glmnet would silently give a column with Inf the coefficient 0."""
-    values = np.asarray(x, dtype=float)
+    values = as_numbers(x, "x")
     if values.ndim != 2 or not values.size:
-        raise ValueError(f"x must be a table of rows and columns; got the shape {values.shape}.")
+        raise InputError(f"x must be a table of rows and columns; got the shape {values.shape}.")
+    if hasattr(x, "columns") and len(set(x.columns)) < values.shape[1]:
+        raise InputError("Two columns of x have the same name. Rename or drop one.")
     if not np.isfinite(values).all():
         row, column = np.argwhere(~np.isfinite(values))[0]
         name = repr(x.columns[column]) if hasattr(x, "columns") else column + 1
-        raise ValueError(
+        raise InputError(
             f"Column {name} holds {values[row, column]} in row {row + 1}. "
             "Impute NaN and inf, or leave the row out."
         )

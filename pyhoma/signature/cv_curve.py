@@ -1,5 +1,6 @@
 """The cross-validation curve of `cv.glmnet`, from glmnet's fits without each fold."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.signature.net_settings import Family, Loss
-from r_bridge.glmnet_path import HeldOut, interpolate, probability
+from r_bridge.glmnet_path import HeldOut, Path, interpolate, probability
 
 _SMALLEST_PROBABILITY = 1e-5  # where glmnet clips before taking the deviance
 
@@ -38,32 +39,35 @@ class Curve:
         return int(np.argmax(self.cost <= self.cost[self.index_min] + self.se[self.index_min]))
 
 
-def cv_curve(
-    lambdas: Floats,
-    complete: bool,
-    fits: Sequence[HeldOut],
-    y: Floats,
-    folds: Ints,
-    family: Family,
-    loss: Loss,
-) -> Curve:
-    """The curve at those of the whole-data `lambdas` that every fold's path reaches."""
-    reached = lambdas >= max((fit.lambdas[-1] for fit in fits if not fit.complete), default=0)
-    lambdas = lambdas[reached]
+def cv_curve(path: Path, fits: Sequence[HeldOut], y: Floats, folds: Ints, loss: Loss) -> Curve:
+    """The curve at those lambdas of the whole-data `path` that every fold's path reaches."""
+    loss = _possible_loss(loss, len(y) / len(fits))
+    reached = path.lambdas >= max((fit.lambdas[-1] for fit in fits if not fit.complete), default=0)
+    lambdas = path.lambdas[reached]
     sizes = np.bincount(folds)[1:].astype(float)
     by_row = len(y) < 3 * len(fits)  # cv.glmnet then sets grouped = FALSE
     scores = []
     for number, fit in enumerate(fits, 1):
         link = interpolate(fit.lambdas, fit.links, lambdas)
-        predicted = probability(link) if family == "binomial" else link
+        predicted = probability(link) if path.family == "binomial" else link
         observed = y[folds == number]
         if loss == "auc":
             scores.append(_auc(observed, predicted))
         else:
-            losses = _row_losses(observed, predicted, family, loss)
+            losses = _row_losses(observed, predicted, path.family, loss)
             scores.extend(losses.T if by_row else [losses.mean(axis=1)])
     mean, se = _mean_and_se(np.array(scores), np.ones(len(y)) if by_row else sizes)
-    return Curve(loss, lambdas, mean, se, complete and bool(reached.all()))
+    return Curve(loss, lambdas, mean, se, path.complete and bool(reached.all()))
+
+
+def _possible_loss(loss: Loss, rows_per_fold: float) -> Loss:
+    if loss != "auc" or rows_per_fold >= 10:
+        return loss
+    warnings.warn(
+        "loss='auc' needs 10 rows a fold, so the deviance is used, as in glmnet. Use fewer folds.",
+        stacklevel=2,
+    )
+    return "deviance"
 
 
 def _row_losses(y: Floats, predicted: Floats, family: Family, loss: Loss) -> Floats:
@@ -89,7 +93,7 @@ def _auc(y: Floats, predicted: Floats) -> Floats:
 
 def _mean_and_se(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Over the rows that have a score; the others still count towards the SE's divisor."""
-    scored = ~np.isnan(scores[:, 0])
+    scored = ~np.isnan(scores).any(axis=1)
 
     def average(values: Floats) -> Floats:
         # R sums in long double. That rounding decides between lambdas with equal error counts.

@@ -5,8 +5,12 @@ over the whole path shows where related runs can stop (`shortening`).
 """
 
 import functools
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from pyhoma.arrays import Floats, Ints
@@ -14,7 +18,8 @@ from pyhoma.errors import DataError
 from pyhoma.parallel import run_tasks
 from pyhoma.signature.cv_curve import Curve, cv_curve
 from pyhoma.signature.net_settings import Family, Loss, NetSettings, Rule
-from pyhoma.signature.shortening import is_past_minimum, safe_depth
+from pyhoma.signature.shortening import SMOOTH_LOSSES, depths_to_try, is_past_minimum, safe_depth
+from r_bridge import InputError
 from r_bridge.glmnet import Glmnet, check_measure
 from r_bridge.glmnet_path import Path
 
@@ -39,6 +44,7 @@ class Tuned:
     coefficients: Floats
     cost: float  # the cross-validated loss at that lambda, signed so that lower is better
     curve: Curve
+    depth: float  # the share of the largest lambda at which the paths were cut; 0 for not at all
 
 
 @dataclass(frozen=True)
@@ -50,26 +56,31 @@ class Tuner:
 
     net: Net
     pilot: Tuned  # the run that it was built from, with the whole curve
-    depth: float
+    depth: float  # where related runs are first cut
+    pilot_ends: tuple[float, float]
 
     @classmethod
     def from_pilot(
         cls, net: Net, x: Floats, y: Floats, folds: Ints, penalty_factors: ArrayLike | None = None
     ) -> "Tuner":
         """Run the whole path once, on `folds` numbered from 1."""
-        return tune_runs(net, x, y, folds[None], penalty_factors)[0]
+        return _pilot(net, _model(net, x, y, [folds], penalty_factors), folds, n_jobs=1)[0]
 
     def tune(
         self, x: Floats, y: Floats, folds: Ints, penalty_factors: ArrayLike | None = None
     ) -> Tuned:
         """What `cv.glmnet(x, y, foldid = folds, penalty.factor = penalty_factors)` chooses."""
-        model = _model(self.net, x, y, folds[None], penalty_factors)
-        for depth in (self.depth, 0.0):
-            path = model.path(depth)
-            curve = _curve(self.net, model, path.lambdas, path.complete, folds, depth)
+        return self._run(_model(self.net, x, y, [folds], penalty_factors), None, folds)
+
+    def _run(self, model: Glmnet, whole_path: Path | None, folds: Ints) -> Tuned:
+        # Of paths that go on past the end of its own, the pilot can tell nothing.
+        unseen = np.less(_ends(model, folds), self.pilot_ends).any()
+        for depth in depths_to_try(0.0 if unseen else self.depth):
+            path = whole_path or model.path(depth)
+            curve = cv_curve(path, model.held_out(folds, depth), model.y, folds, self.net.loss)
             if is_past_minimum(curve):
                 break
-        return _tuned(self.net, path, curve)
+        return _tuned(self.net, path, curve, depth)
 
 
 def tune_runs(
@@ -82,39 +93,42 @@ def tune_runs(
 ) -> tuple[Tuner, list[Tuned]]:
     """A run per row of `folds`, all sharing one whole-data fit. The first is the pilot."""
     model = _model(net, x, y, folds, penalty_factors)
-    path = model.path()
-    pilot = _curve(net, model, path.lambdas, True, folds[0], 0.0)
-    depth = safe_depth(pilot)
-    run = functools.partial(_run, net, model, path.lambdas, depth)
-    curves = run_tasks(run, list(folds[1:]), n_jobs=n_jobs, label="Elastic net")
-    runs = [_tuned(net, path, curve) for curve in (pilot, *curves)]
-    return Tuner(net, runs[0], depth), runs
+    tuner, path = _pilot(net, model, folds[0], n_jobs)
+    run = functools.partial(tuner._run, model, path)
+    runs = run_tasks(run, list(folds[1:]), n_jobs=n_jobs, label="Elastic net runs")
+    return tuner, [tuner.pilot, *runs]
 
 
-def _run(net: Net, model: Glmnet, lambdas: Floats, depth: float, folds: Ints) -> Curve:
-    curve = _curve(net, model, lambdas, True, folds, depth)
-    return curve if is_past_minimum(curve) else _curve(net, model, lambdas, True, folds, 0.0)
-
-
-def _model(net: Net, x: Floats, y: Floats, folds: Ints, factors: ArrayLike | None) -> Glmnet:
+def _model(
+    net: Net, x: Floats, y: Floats, runs: Iterable[Ints], penalty_factors: ArrayLike | None
+) -> Glmnet:
+    """The data set, once it is known that glmnet can fit every fold of every run."""
     try:
         check_measure(net.loss, net.family)
-        model = Glmnet(x, y, family=net.family, alpha=net.l1_ratio, penalty_factors=factors)
-        for run in folds:
-            model.check_folds(run)
-    except ValueError as error:
+        model = Glmnet(x, y, family=net.family, alpha=net.l1_ratio, penalty_factors=penalty_factors)
+        for folds in runs:
+            model.check_folds(folds)
+    except InputError as error:
         raise DataError(str(error)) from None
     return model
 
 
-def _curve(
-    net: Net, model: Glmnet, lambdas: Floats, complete: bool, folds: Ints, depth: float
-) -> Curve:
-    fits = model.held_out(folds, depth)
-    return cv_curve(lambdas, complete, fits, model.y, folds, net.family, net.loss)
+def _pilot(net: Net, model: Glmnet, folds: Ints, n_jobs: int | None) -> tuple[Tuner, Path]:
+    # As two tasks, so that a second worker starts while the first is busy.
+    tasks: list[Callable[[], Any]] = [functools.partial(model.held_out, folds), model.path]
+    fits, path = run_tasks(operator.call, tasks, n_jobs=n_jobs, label="Elastic net pilot")
+    curve = cv_curve(path, fits, model.y, folds, net.loss)
+    depth = safe_depth(curve) if net.loss in SMOOTH_LOSSES else 0.0
+    return Tuner(net, _tuned(net, path, curve, 0.0), depth, _ends(model, folds)), path
 
 
-def _tuned(net: Net, path: Path, curve: Curve) -> Tuned:
+def _ends(model: Glmnet, folds: Ints) -> tuple[float, float]:
+    """How deep glmnet's default path goes on all the rows, and without the smallest fold."""
+    most_rows = model.n_rows - int(np.bincount(folds)[1:].min())
+    return model.whole_depth(model.n_rows), model.whole_depth(most_rows)
+
+
+def _tuned(net: Net, path: Path, curve: Curve, depth: float) -> Tuned:
     chosen = curve.index_min if net.rule == "min" else curve.index_1se
     return Tuned(
         lambda_min=float(curve.lambdas[curve.index_min]),
@@ -123,4 +137,5 @@ def _tuned(net: Net, path: Path, curve: Curve) -> Tuned:
         coefficients=path.coefficients[chosen].copy(),
         cost=float(curve.cost[chosen]),
         curve=curve,
+        depth=depth,
     )
