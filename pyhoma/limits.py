@@ -9,6 +9,7 @@ MAX_SPLITS = 100_000  # also permutations and bootstrap refits
 MAX_SPLIT_CELLS = 2_000_000_000  # splits times rows, or splits times features
 MAX_RUNS = 10_000  # cross-validation runs or repeats
 MAX_COMPONENTS = 100
+MAX_STUDY_FILE_BYTES = 50_000_000
 MAX_LEVELS = 50  # of a category in a cohort table or a partial correlation
 MAX_PAIRS = 15_000_000  # of columns to correlate
 
