@@ -37,7 +37,7 @@ def per_row(values: ArrayLike, events: Floats, name: str) -> Floats:
     numbers = as_numbers(values, name)
     if numbers.shape != events.shape:
         raise InputError(
-            f"{name} must have one value for each of the {len(events)} labels; got shape {numbers.shape}."
+            f"{name} must have a value for each of {len(events)} labels; got shape {numbers.shape}."
         )
     if (bad := np.flatnonzero(~np.isfinite(numbers))).size:
         raise InputError(

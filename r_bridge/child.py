@@ -62,6 +62,7 @@ class Child:
 
     def wait(self) -> tuple[int, str]:
         """The exit status and the last of the log, or `KeyboardInterrupt` if the user ended it."""
+        self._close_pipes()
         status = self._process.wait()
         with _lock:
             if self._cancelled or status in _BY_CTRL_C:
@@ -79,6 +80,9 @@ class Child:
     def _end_process(self) -> None:
         self._process.kill()
         self._process.wait()
+        self._close_pipes()
+
+    def _close_pipes(self) -> None:
         self.stdout.close()
         with contextlib.suppress(OSError):  # unsent bytes
             self.stdin.close()

@@ -65,12 +65,8 @@ class Connection(Child):
             pickle.dump(request, self.stdin, protocol=5)
             self.stdin.flush()
             return pickle.load(self.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            pass
-        except ValueError:
-            if self.alive:  # otherwise another thread has closed the pipes
-                raise
-        status, log = self.wait()
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):  # a closed or broken pipe
+            status, log = self.wait()
         how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
         raise WorkerDiedError(f"R {how}" + (f": {log.splitlines()[-1]}" if log else ""))
 
@@ -90,7 +86,7 @@ def _encode(value: Any) -> Any:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"Only numbers, text and their arrays go to R; got {type(value).__name__}")
     doubles = np.asarray(array, dtype=np.float64, order="F").ravel(order="F")
-    return pickle.PickleBuffer(doubles), array.shape
+    return pickle.PickleBuffer(doubles.data), array.shape
 
 
 def _decode(value: Any) -> Any:

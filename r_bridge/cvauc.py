@@ -49,9 +49,9 @@ def _number_folds(folds: ArrayLike, events: Floats) -> Floats:
             "Every fold is a single row, which has no AUC. For leave-one-out scores, use roc."
         )
     if (bad := np.flatnonzero((positives == 0) | (positives == sizes))).size:
-        name = names.tolist()[bad[0]]
+        name = str(names[bad[0]]).removesuffix(".0")
         raise InputError(
-            f"Fold {name if isinstance(name, str) else format(name, 'g')} has only one class in its {sizes[bad[0]]} row(s), and so no AUC. "
+            f"Fold {name} has only one class in its {sizes[bad[0]]} row(s), and so no AUC. "
             "Use stratified folds, or fewer."
         )
     return numbers.astype(float)

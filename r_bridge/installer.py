@@ -7,12 +7,14 @@ at any moment, and needs no event loop of the caller's, which a notebook has in 
 import asyncio
 import os
 import sys
+import urllib.request
 from pathlib import Path
 
 import rattler
 from rattler.install import InstallerReporter
 
 _RETRIES = 2
+_PATIENCE = 10  # seconds
 
 
 class _Reporter(InstallerReporter):
@@ -21,6 +23,17 @@ class _Reporter(InstallerReporter):
 
     def on_transaction_operation_complete(self, operation: int) -> None:
         os.write(1, b"\n")
+
+
+def check_answering(channel: str) -> None:
+    """Give up early behind a firewall that drops packets, where rattler would wait for minutes."""
+    index = f"{rattler.Channel(channel).base_url}noarch/repodata.json"
+    try:
+        urllib.request.urlopen(urllib.request.Request(index, method="HEAD"), timeout=_PATIENCE)
+    except OSError as error:
+        # Any other failure is for rattler to judge, as it has its own certificates and proxies.
+        if isinstance(getattr(error, "reason", error), TimeoutError):
+            raise TimeoutError(f"no answer in {_PATIENCE} seconds") from None
 
 
 async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> None:
@@ -38,6 +51,7 @@ async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> 
 if __name__ == "__main__":
     prefix, cache, channel, *specs = sys.argv[1:]
     try:
+        check_answering(channel)
         asyncio.run(install(Path(prefix), Path(cache), channel, specs))
     except Exception as error:  # rattler's errors have no common base
         sys.exit(" ".join(str(error).split()))

@@ -12,6 +12,7 @@ _ALWAYS = {
     # --vanilla alone does not keep these files out of an embedded R.
     "R_PROFILE_USER": os.devnull,
     "R_PROFILE": os.devnull,
+    "R_ENVIRON_USER": os.devnull,
     # English messages, and UTF-8 paths and text whatever the caller's locale.
     "LANGUAGE": "en",
     "LC_ALL": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
@@ -22,8 +23,13 @@ _ALWAYS = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
-    "R_ENVIRON_USER": os.devnull,
 }
+
+
+def conda_r_home(python: Path) -> Path | None:
+    """Where R would be in the conda environment of `python`, if that is one."""
+    prefix = python.parent.parent
+    return prefix / "lib/R" if (prefix / "conda-meta").is_dir() else None
 
 
 @dataclass(frozen=True)
@@ -41,13 +47,14 @@ class Runtime:
 
     def environment(self) -> dict[str, str]:
         """Our own variables, less those by which the user's set-up would change a result."""
-        foreign = ("R_", "_R_", "RHOME")
+        foreign: tuple[str, ...] = ("R_", "_R_", "RHOME")
         if self.python != Path(sys.executable):
             foreign += ("PYTHON", "RPY2_")
         variables = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
-        if self.r_home.is_relative_to(self.python.parent.parent):
-            # A conda R, which packages built for another R would crash.
+        if self.r_home == conda_r_home(self.python):
+            # Packages and libraries that were built for another R would crash this one.
             variables["R_LIBS_USER"] = "NULL"
+            variables.pop("LD_LIBRARY_PATH", None)
             variables["PATH"] = os.pathsep.join([str(self.python.parent), *os.get_exec_path()])
         else:
             variables |= {k: v for k, v in os.environ.items() if k.startswith("R_LIBS")}

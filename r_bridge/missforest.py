@@ -23,7 +23,7 @@ class Imputation:
 def impute(
     x: ArrayLike, *, seed: int, sample_kind: Literal["rejection", "rounding"] = "rejection"
 ) -> Imputation:
-    """Fill the NaNs of `x` (rows by columns), as `set.seed(seed); missForest(x)` does.
+    """Fill the NaNs of `x` (rows by columns), as 1.4 does after `set.seed(seed)`.
 
     Every row informs every other, and no model is kept for new rows.
     """

@@ -28,15 +28,16 @@ def cache_folder() -> Path:
 
 
 class Prefix:
-    """The private install. It counts only once its receipt is written, which is the last step."""
+    """The private install. Its receipt marks the folder as ours, and is empty until the end."""
 
     def __init__(self) -> None:
         self.cache = cache_folder()
         self.folder = self.cache / f"r-{R_SERIES}"
+        self.downloads = self.cache / "downloads"
         self.runtime = Runtime("private install", self.folder / "bin/python", self.folder / "lib/R")
-        self._receipt = self.folder / "receipt"
+        self._receipt = self.cache / f"{self.folder.name}.receipt"
         # A prefix holds its own path in many files, so one that was moved must be built again.
-        self._contents = b"\n".join(map(os.fsencode, [self.folder, *CONDA_SPECS]))
+        self._contents = os.fsencode("\n".join([str(self.folder), *CONDA_SPECS]))
 
     @property
     def complete(self) -> bool:
@@ -48,7 +49,12 @@ class Prefix:
 
     def build(self, track: Track) -> None:
         """Install afresh, over whatever an earlier attempt left. Hold the lock to call this."""
-        self._receipt.unlink(missing_ok=True)
+        if self.folder.exists() and not self._receipt.exists():
+            raise RNotFoundError(
+                f"{self.folder} is in the way, and `pyhoma setup` did not make it. Move it, or set "
+                "PYHOMA_CACHE to another folder."
+            )
+        self._receipt.write_bytes(b"")
         if self.folder.exists():
             shutil.rmtree(self.folder)
         self._run_installer(track)
@@ -56,8 +62,8 @@ class Prefix:
         self._receipt.write_bytes(self._contents)
 
     def _run_installer(self, track: Track) -> None:
-        places = [self.folder, self.cache / "downloads"]
-        command = [sys.executable, "-P", _INSTALLER, *places, CHANNEL, *CONDA_SPECS]
+        paths = map(str, (_INSTALLER, self.folder, self.downloads))
+        command = [sys.executable, "-P", *paths, CHANNEL, *CONDA_SPECS]
         with contextlib.closing(Child(command, os.environ)) as installer:
             if total := installer.stdout.readline():
                 with track("Installing R", int(total)) as advance:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from r_bridge.connection import Connection
 from r_bridge.errors import RError, RNotFoundError
-from r_bridge.launch import Runtime, Source
+from r_bridge.launch import Runtime, Source, conda_r_home
 from r_bridge.prefix import Prefix, Track
 from r_bridge.requirements import OLDEST_PACKAGES, R_SERIES, unmet
 
@@ -22,7 +22,15 @@ _OWN_R = (
     f"install R {R_SERIES} or later with the packages {', '.join(OLDEST_PACKAGES)}, put it on the "
     "PATH or in R_HOME, and run `pip install rpy2`"
 )
-_ON_WINDOWS = f"conda-forge has no rpy2 for Windows. Use WSL, or {_OWN_R}."
+_REMEDIES: dict[Source, str] = {
+    "PYHOMA_R_PYTHON": "Mend that R or its rpy2, or unset PYHOMA_R_PYTHON and run `pyhoma setup`.",
+    "current environment": f"To use your own R, {_OWN_R}.",
+    "private install": (
+        f"conda-forge has no rpy2 for Windows, so `pyhoma setup` cannot help. Use WSL, or {_OWN_R}."
+        if sys.platform == "win32"
+        else "Run `pyhoma setup`: it installs a private R (a 400 MB download, no admin rights)."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -30,45 +38,47 @@ class Diagnosis:
     """The state of one source of R. It is usable if there is no `problem`."""
 
     source: Source
+    problem: str = ""
     runtime: Runtime | None = None
     versions: dict[str, str] = field(default_factory=dict)
-    problem: str = ""
-    remedy: str = ""
+
+    @property
+    def remedy(self) -> str:
+        """What to do about the problem."""
+        return _REMEDIES[self.source] if self.problem else ""
 
 
 def find_r() -> Runtime:
     """The R to use. It never downloads."""
-    if named := os.environ.get("PYHOMA_R_PYTHON"):
-        found = _named(named)
-        if found.problem or not found.runtime:
-            raise RNotFoundError(f"{found.problem} {found.remedy}")
-        return found.runtime
-    if (found := _current()).runtime and not found.problem:
-        return found.runtime
-    if (prefix := Prefix()).complete:
-        return prefix.runtime
-    raise RNotFoundError(f"This needs R, and no usable R was found. {_setup_remedy()}")
+    found = _sources()[-1]
+    if found.problem or not found.runtime:
+        raise RNotFoundError(f"This needs R. {found.problem} {found.remedy}")
+    return found.runtime
+
+
+def diagnose() -> list[Diagnosis]:
+    """The sources tried, in order. The last is the one in use, with every package loaded."""
+    *passed_over, last = _sources()
+    return [*passed_over, _try(last.runtime, load=True) if last.runtime else last]
 
 
 def install_r(track: Track | None = None) -> Runtime:
-    """Make the private install, or mend it, unless another source has a usable R.
+    """Make the private install, or check and mend it, unless another source comes first.
 
     `track(label, total)` is a context that gives a function to call with the steps just done.
     """
-    if os.environ.get("PYHOMA_R_PYTHON") or not _current().problem:
+    if _sources()[-1].source != "private install" or sys.platform == "win32":
         return find_r()
-    if sys.platform == "win32":
-        raise RNotFoundError(_ON_WINDOWS)
     import filelock  # slow to import
 
     prefix = Prefix()
     try:
         prefix.cache.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(prefix.cache / "setup.lock"):
-            if _private().problem:
+            if diagnose()[-1].problem:
                 prefix.build(track or (lambda *_: contextlib.nullcontext(lambda steps: None)))
-                if problem := _private().problem:
-                    raise RNotFoundError(f"{problem} Delete {prefix.cache}, and try again.")
+                if problem := diagnose()[-1].problem:
+                    raise RNotFoundError(f"{problem} Delete {prefix.downloads}, and try again.")
     except OSError as error:
         raise RNotFoundError(
             f"R could not be installed in {prefix.cache}: {error}. Set PYHOMA_CACHE to a folder "
@@ -77,8 +87,8 @@ def install_r(track: Track | None = None) -> Runtime:
     return prefix.runtime
 
 
-def diagnose() -> list[Diagnosis]:
-    """The sources tried, in order. The last is the one in use, or says what to do."""
+def _sources() -> list[Diagnosis]:
+    """The sources up to the first usable one. A named R never gives way to another."""
     if named := os.environ.get("PYHOMA_R_PYTHON"):
         return [_named(named)]
     return [_current(), _private()] if _current().problem else [_current()]
@@ -86,45 +96,33 @@ def diagnose() -> list[Diagnosis]:
 
 @functools.cache
 def _named(python: str) -> Diagnosis:
-    remedy = "Mend that Python's rpy2 and R, or unset PYHOMA_R_PYTHON and run `pyhoma setup`."
     if not (path := shutil.which(Path(python).expanduser())):
-        problem = f"PYHOMA_R_PYTHON is {python!r}, which is not a program."
-        return Diagnosis("PYHOMA_R_PYTHON", problem=problem, remedy=remedy)
-    return _examine("PYHOMA_R_PYTHON", Path(path).absolute(), remedy)
+        return Diagnosis("PYHOMA_R_PYTHON", f"PYHOMA_R_PYTHON is {python!r}, which is no program.")
+    return _examine("PYHOMA_R_PYTHON", Path(path).absolute())
 
 
 @functools.cache
 def _current() -> Diagnosis:
-    remedy = f"To use your own R, {_OWN_R}."
     if not importlib.util.find_spec("rpy2"):
-        return Diagnosis("current environment", problem="This Python has no rpy2.", remedy=remedy)
-    return _examine("current environment", Path(sys.executable), remedy)
+        return Diagnosis("current environment", "This Python has no rpy2.")
+    return _examine("current environment", Path(sys.executable))
 
 
 def _private() -> Diagnosis:
-    prefix = Prefix()
-    if not prefix.complete:
-        problem = f"There is no finished install in {prefix.cache}."
-        return Diagnosis("private install", problem=problem, remedy=_setup_remedy())
-    return _try(prefix.runtime, "Run `pyhoma setup` to mend it.", load=True)
+    if (prefix := Prefix()).complete:
+        return Diagnosis("private install", runtime=prefix.runtime)
+    return Diagnosis("private install", f"There is no finished install of R in {prefix.cache}.")
 
 
-def _setup_remedy() -> str:
-    if sys.platform == "win32":
-        return _ON_WINDOWS
-    return "Run `pyhoma setup` once: it installs a private R (a 400 MB download, no admin rights)."
-
-
-def _examine(source: Source, python: Path, remedy: str) -> Diagnosis:
+def _examine(source: Source, python: Path) -> Diagnosis:
     if not (r_home := _r_home(python)):
-        problem = f"There is no R beside {python}, in R_HOME or on the PATH."
-        return Diagnosis(source, problem=problem, remedy=remedy)
-    return _try(Runtime(source, python, r_home), remedy, load=False)
+        return Diagnosis(source, f"There is no R beside {python}, in R_HOME or on the PATH.")
+    return _try(Runtime(source, python, r_home), load=False)
 
 
 def _r_home(python: Path) -> Path | None:
     """The R of the interpreter's own conda prefix, else of a valid R_HOME, else of the PATH."""
-    for home in (python.parent.parent / "lib/R", os.environ.get("R_HOME")):
+    for home in (conda_r_home(python), os.environ.get("R_HOME")):
         if home and shutil.which("Rscript", path=Path(home, "bin")):
             return Path(home)
     if launcher := shutil.which("R"):
@@ -133,7 +131,7 @@ def _r_home(python: Path) -> Path | None:
     return None
 
 
-def _try(runtime: Runtime, remedy: str, *, load: bool) -> Diagnosis:
+def _try(runtime: Runtime, *, load: bool) -> Diagnosis:
     """Start a worker and ask for its versions. Loading every package too takes a second more."""
     packages = {"packages": list(OLDEST_PACKAGES)}
     versions: dict[str, str] = {}
@@ -145,7 +143,5 @@ def _try(runtime: Runtime, remedy: str, *, load: bool) -> Diagnosis:
                 worker.call("load_packages", packages)
     except (RError, OSError) as error:
         faults = [str(error)]
-    if not faults:
-        return Diagnosis(runtime.source, runtime, versions)
     problem = f"The R of {runtime.python} ({runtime.source}) is not usable: {'; '.join(faults)}."
-    return Diagnosis(runtime.source, runtime, versions, problem, remedy)
+    return Diagnosis(runtime.source, problem if faults else "", runtime, versions)

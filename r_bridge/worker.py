@@ -24,7 +24,9 @@ class EmbeddedR:
         from rpy2 import rinterface
 
         rinterface.embedded.set_initoptions(("r_bridge", "--vanilla", "--no-echo"))
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
         rinterface.initr(interactive=False)
+        signal.signal(signal.SIGINT, on_ctrl_c)  # rpy2's handler would swallow it
         self.r = rinterface
         self.kept: dict[str, Any] = {}
         for package in ATTACHED:

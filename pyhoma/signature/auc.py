@@ -231,12 +231,13 @@ def _checked(*columns: ArrayLike) -> Iterator[None]:
 
 
 def _by_repeat(scores: Floats, folds: np.ndarray) -> tuple[Floats, np.ndarray]:
-    scores, folds = np.atleast_2d(scores, folds)
-    if scores.ndim != 2 or not scores.size or folds.shape not in (scores.shape, scores[:1].shape):
+    fitting = folds.shape in (scores.shape, scores.shape[-1:])
+    if scores.ndim not in (1, 2) or not scores.size or not fitting:
         raise DataError(
             "scores and folds must each have a value per row, or be repeats by rows; got shapes "
             f"{scores.shape} and {folds.shape}."
         )
+    scores = np.atleast_2d(scores)
     check_limit("Repeats", len(scores), MAX_RUNS, "Give the scores as repeats by rows.")
     return scores, np.broadcast_to(folds, scores.shape)
 

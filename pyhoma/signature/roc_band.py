@@ -28,7 +28,7 @@ def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float
         return np.interp(false_positive_rates, 1 - curve["specificity"], curve["sensitivity"])
 
     centre = height(grid + 1e-12)  # the top of a step, however its place was rounded
-    (low, high), (left, right) = _wilson(centre, n_positive, z), _wilson(grid, n_negative, z)
+    (low, high), (left, right) = wilson(centre, n_positive, z), wilson(grid, n_negative, z)
     lower = centre - np.hypot(centre - low, centre - height(left))
     upper = centre + np.hypot(high - centre, height(right) - centre)
     lower[0] = 0  # no sample shows that a threshold has no false positives
@@ -43,7 +43,8 @@ def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float
     )
 
 
-def _wilson(share: Floats, n: int, z: float) -> tuple[Floats, Floats]:
+def wilson(share: Floats, n: int, z: float) -> tuple[Floats, Floats]:
+    """Wilson's interval for a `share` of `n`, at `z` standard errors."""
     middle = (n * share + z**2 / 2) / (n + z**2)
     half = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
     return middle - half, middle + half
