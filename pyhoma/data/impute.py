@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import Measurements, measurements
+from pyhoma.data.codes import check_codes
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.detection import DetectionLimits
 from pyhoma.data.origin import locate
@@ -54,12 +55,13 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _cells(self, X: Any, *, reset: bool) -> Measurements:
         if isinstance(X, pd.DataFrame) and not X.empty:
             cells = measurements(X, X.columns)
+            check_codes(X, cells.names)
             validate_data(self, X, reset=reset, skip_check_array=True)
             return cells
         values = validate_data(
             self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan", copy=True
         )
-        return Measurements(tuple(map(str, range(values.shape[1]))), values, None, None)
+        return Measurements(tuple(f"x{j}" for j in range(values.shape[1])), values, None, None)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

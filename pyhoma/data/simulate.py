@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
 from pyhoma.data.homa import homa_ir
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_CELLS, check_limit
 
 # Medians in µmol/L. The metabolites of a class share a factor.
-_CLASSES = {
+_CLASSES: dict[str, dict[str, float]] = {
     "amino acids": {
         "Alanine": 340, "Glutamine": 560, "Glutamate": 55, "Glycine": 240, "Serine": 110,
         "Proline": 180, "Methionine": 24, "Tryptophan": 58,
@@ -107,8 +107,8 @@ def _truth() -> pd.DataFrame:
 
 
 def _cohort(rng: np.random.Generator, n: int, prefix: str) -> pd.DataFrame:
-    family = np.cumsum(rng.random(n) < 0.6)
-    family -= family[0]
+    starts_family = rng.random(n) < 0.6
+    family = np.cumsum(starts_family, dtype=np.intp) - int(starts_family[0])
     age = np.clip(rng.normal(46, 10, n), 20, 75).round()
     male = rng.random(n) < 0.3
     activity = rng.normal(size=n)
@@ -151,7 +151,7 @@ def _metabolites(rng: np.random.Generator, adiposity: Floats) -> dict[str, Float
     return columns
 
 
-def _body(rng: np.random.Generator, adiposity: Floats, male: Floats) -> dict[str, Floats]:
+def _body(rng: np.random.Generator, adiposity: Floats, male: Mask) -> dict[str, Floats]:
     bmi = 29 * np.exp(0.12 * _mix(rng, (0.95, adiposity)))
     height = rng.normal(1.64 + 0.13 * male, 0.06)
     return {

@@ -9,7 +9,8 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
-from pyhoma.data.columns import resolve, select
+from pyhoma.data.columns import Names, resolve, select
+from pyhoma.data.origin import take_rows
 from pyhoma.data.transform import is_categorical, level_codes
 from pyhoma.errors import DataError
 from pyhoma.explore.numeric import Record, caveats, few_levels, numbers
@@ -69,8 +70,9 @@ def cohort_table(
 
     printed = [_row("People", "n", tables, (f"{len(table):,}" for table in tables.values()))]
     statistics = []
+    chosen = {label: _columns(table, names, label) for label, table in tables.items()}
     for name in names:
-        own = {label: _column(table, name, label) for label, table in tables.items()}
+        own = {label: table[name].to_frame() for label, table in chosen.items()}
         if name in coded or (name not in median and _has_levels(own, name)):
             rows, figures = _categories(own, name, record)
         else:
@@ -95,10 +97,10 @@ def _cohorts(
 ) -> tuple[dict[str, pd.DataFrame], str | None]:
     if isinstance(given, pd.DataFrame) and by is not None:
         by = resolve(given, by, role="by")
-        levels = few_levels(given[by])
+        levels = few_levels(labels(given, by))
         codes = level_codes(given, by, levels)
         record.leave_out("rows", f"{by} is missing", given.index[codes < 0])
-        tables = {level: given[codes == code] for code, level in enumerate(levels)}
+        tables = {level: take_rows(given, codes == code) for code, level in enumerate(levels)}
     elif isinstance(given, pd.DataFrame):
         tables = {"all": given}
     elif isinstance(given, Mapping) and by is None:
@@ -112,9 +114,11 @@ def _cohorts(
     return tables, by
 
 
-def _column(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
-    """One column under the first cohort's spelling of its name."""
-    return table[[resolve(table, name, role=f"columns of {label}")]].set_axis([name], axis=1)
+def _columns(table: pd.DataFrame, names: Sequence[str], label: str) -> pd.DataFrame:
+    """A cohort's columns under the first cohort's spelling of their names."""
+    own = Names.of(table)
+    positions = own.positions(own.resolve(name, f"columns of {label}") for name in names)
+    return table.iloc[:, positions].set_axis(names, axis=1)
 
 
 def _has_levels(tables: Mapping[str, pd.DataFrame], name: str) -> bool:

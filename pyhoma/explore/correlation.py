@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.data.cells import labels
 from pyhoma.data.columns import check_roles, resolve, select
 from pyhoma.data.transform import constant_columns, dummy_code
 from pyhoma.errors import DataError
 from pyhoma.explore.numeric import Record, caveats, choose, few_levels, numbers, text_columns
-from pyhoma.explore.pairwise import correlate, p_values
+from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
 from pyhoma.limits import MAX_PAIRS, check_limit
 from pyhoma.provenance import Provenance
@@ -42,7 +43,7 @@ class Correlations(Result):
                 f"{self.pairs['n'].min():,}."
             )
         if undefined := self.pairs["r"].isna().sum():
-            sentences.append(f"Undefined, as a column does not vary in the pair: {undefined:,}.")
+            sentences.append(f"Undefined, for want of rows or of variation: {undefined:,}.")
         return [*sentences, *caveats(self.provenance)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -67,6 +68,8 @@ def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlat
     covariates = select(table, settings.covariates, role="covariates")
     check_roles({"against": against, "covariates": covariates})
     names, logged = choose(table, settings, record, (*against, *covariates))
+    if len(table) < 3:
+        raise DataError(f"A correlation needs at least 3 rows; got {len(table)}.")
     if not against:
         if len(names) < 2:
             raise DataError(f"A correlation needs two columns; got only {names[0]!r}.")
@@ -79,29 +82,35 @@ def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlat
     x, y, z = np.split(values, [len(names), len(names) + len(against)], axis=1)
     if against and constant_columns(y)[0]:
         raise DataError(f"{against[0]!r} does not vary, so nothing correlates with it.")
-    z = np.column_stack(
-        [z, *(dummy_code(table, name, few_levels(table[name]))[0] for name in text)]
-    )
+    dummies = (dummy_code(table, name, few_levels(labels(table, name)))[0] for name in text)
+    z = np.column_stack([z, *dummies])
     record.leave_out("rows", "a covariate is missing", table.index[np.isnan(z).any(axis=1)])
-    r, n, df = correlate(x, y if against else None, z, ranks=settings.method == "spearman")
+    found = correlate(x, y if against else None, z, ranks=settings.method == "spearman")
 
-    others = against or names
-    i, j = np.indices(r.shape).reshape(2, -1) if against else np.triu_indices(len(names), 1)
-    p = p_values(r[i, j], df[i, j])
-    pairs = {
-        "column": pd.Index(names)[i],
-        "other": pd.Index(others)[j],
-        "r": r[i, j],
-        "n": n[i, j].astype(int),
-        "n_missing": len(table) - n[i, j].astype(int),
-        "p_value": p,
-        "p_adjusted": _benjamini_hochberg(p),
-    }
     resolved = {"columns": names, "exclude": (), "log": logged, "covariates": covariates}
     return Correlations(
-        pd.DataFrame(r, index=list(names), columns=list(others)),
-        pd.DataFrame(pairs),
+        pd.DataFrame(found.r, index=list(names), columns=list(against or names)),
+        _pairs(found, names, against, len(table)),
         record.provenance([table], settings, **resolved),
+    )
+
+
+def _pairs(
+    found: Coefficients, names: tuple[str, ...], against: tuple[str, ...], n_rows: int
+) -> pd.DataFrame:
+    i, j = np.indices(found.r.shape).reshape(2, -1) if against else np.triu_indices(len(names), 1)
+    r, n, df = (matrix[i, j] for matrix in found)
+    p = p_values(r, df)
+    return pd.DataFrame(
+        {
+            "column": pd.Index(names)[i],
+            "other": pd.Index(against or names)[j],
+            "r": r,
+            "n": n.astype(int),
+            "n_missing": n_rows - n.astype(int),
+            "p_value": p,
+            "p_adjusted": _benjamini_hochberg(p),
+        }
     )
 
 

@@ -11,6 +11,7 @@ from pyhoma.data.transform import standardise
 
 # A variable with less than this share of its sum of squares left is used up.
 _USED_UP = 1e-11
+_BLOCK_CELLS = 10_000_000
 
 
 class Coefficients(NamedTuple):
@@ -47,13 +48,27 @@ def _pearson(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
     # Orthonormal covariates keep the sweep accurate when they are nearly collinear.
     basis, sizes, _ = np.linalg.svd(standardise(z)[0], full_matrices=False)
     basis = basis[:, sizes > 1e-7 * sizes.max(initial=0)]
-    # Each variable is a left factor times a right one, zero outside the pair's rows, so one matrix
-    # product gives a sum over those rows for all pairs.
-    factors = [(has_x, has_y), *((has_x * b[:, None], has_y) for b in basis.T)]
+    # With missing values, every pair has its own sums of all the covariates' products.
+    complete = has_x.shape[1] == has_y.shape[1] == 1
+    sums_per_column = x.shape[1] * (1 if complete else (basis.shape[1] + 3) ** 2)
+    step = max(_BLOCK_CELLS // sums_per_column, 1)
+    blocks = []
+    for start in range(0, y.shape[1], step):
+        part = slice(start, start + step)
+        has_part = has_y if has_y.shape[1] == 1 else has_y[:, part]
+        blocks.append(_sweep(_sums(x, has_x, y[:, part], has_part, basis)))
+    return Coefficients(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _sums(x: Floats, has_x: Floats, y: Floats, has_y: Floats, z: Floats) -> list[list[Floats]]:
+    """Sums of products of the constant, the covariates, x and y, over the rows of each pair.
+
+    Each variable is a left factor times a right one, zero outside the pair's rows, so one matrix
+    product gives a sum for all pairs.
+    """
+    factors = [(has_x, has_y), *((has_x, has_y * column[:, None]) for column in z.T)]
     factors += [(x, has_y), (has_x, y)]
-    return _sweep(
-        [[(a * c).T @ (b * d) for c, d in factors[i:]] for i, (a, b) in enumerate(factors)]
-    )
+    return [[(a * c).T @ (b * d) for c, d in factors[i:]] for i, (a, b) in enumerate(factors)]
 
 
 def _zeros_in_gaps(values: Floats) -> tuple[Floats, Floats]:

@@ -124,6 +124,7 @@ def test_a_limit_stated_in_training_bounds_a_bare_cell():
         (["<LOD"] * 3, "'x' has no measured value"),
         (["10.5", "9.1", "clotted"], "'x'.*clotted"),
         ([1, 2, np.inf], "'x'"),
+        ([1, 2, -99], "'x'.*looks like a code"),
     ],
 )
 def test_a_column_that_cannot_be_used_is_named(cells, message):

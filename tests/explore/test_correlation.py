@@ -82,6 +82,25 @@ def test_bad_choices_are_refused(keywords, message):
         correlations(simulate_cohorts().train, **keywords)
 
 
+def test_an_undeclared_code_is_refused():
+    with pytest.raises(DataError, match=r"'a'.*-99.*looks like a code"):
+        correlations(table_with_gaps().replace({"a": {0: -99}}))
+
+
+def test_columns_may_be_labelled_by_numbers():
+    table = pd.DataFrame({0: [1, 2, 4, 3, 8], 1: [3, 1, 2, 6, 7], 2: list("aabab")})
+    assert list(correlations(table, covariates="2").matrix) == ["0", "1"]
+
+
+def test_many_columns_and_covariates_give_the_same_pairs_in_blocks():
+    values = np.random.default_rng(1).normal(size=(60, 320))
+    values[:, :310] = with_gaps(values[:, :310], 0.05)
+    table = pd.DataFrame(values).add_prefix("x")
+    whole = correlations(table, covariates="x310:x319").matrix
+    last = correlations(table, covariates="x310:x319", against="x309").matrix["x309"]
+    np.testing.assert_allclose(whole["x309"].iloc[:-1], last, atol=1e-12)
+
+
 def test_too_many_pairs_are_refused():
     with pytest.raises(DataError, match="set against"):
         correlations(pd.DataFrame(np.zeros((3, 6000))).add_prefix("x"))

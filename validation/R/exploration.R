@@ -9,7 +9,8 @@ near_zero <- function(v) v - v[!is.na(v)][1]
 
 pair <- function(columns, method) {
   both <- apply(na.omit(cbind(x[, columns], covariates)), 2, near_zero)
-  plain <- cor.test(near_zero(x[, columns[1]]), near_zero(x[, columns[2]]), method = method, exact = FALSE)
+  two <- apply(x[, columns], 2, near_zero)
+  plain <- cor.test(two[, 1], two[, 2], method = method, exact = FALSE)
   if (method == "spearman") both <- apply(both, 2, rank)
   adjusted <- lm(both[, 1:2] ~ both[, -(1:2)])
   slope <- summary(lm(both[, 1] ~ both[, -1]))$coefficients[2, ]
@@ -28,7 +29,8 @@ for (method in c("pearson", "spearman")) {
 plots <- apply(x, 2, function(v) qqnorm(sort(v), plot.it = FALSE), simplify = FALSE)
 answer("normal_quantiles", unlist(lapply(plots, `[[`, "x")))
 answer("straightness", sapply(plots, function(p) cor(p$x, near_zero(p$y))))
-answer("line_slope", apply(x, 2, function(v) IQR(near_zero(v), na.rm = TRUE)) / diff(qnorm(c(0.25, 0.75))))
+spreads <- apply(x, 2, function(v) IQR(near_zero(v), na.rm = TRUE))
+answer("line_slope", spreads / diff(qnorm(c(0.25, 0.75))))
 
 fit <- prcomp(apply(na.omit(x), 2, near_zero), scale. = as.logical(input("scale")), tol = 1e-10)
 k <- min(5, ncol(fit$rotation))

@@ -37,5 +37,6 @@ y[bent, ] <- expm1(y[bent, ]) * height[bent]
 answer("imputed", t(pmin(pmax(y + low, low), high))[is.na(new)])
 
 bound <- pmin(low, input("limit"))
-answer("below_limit", pmax(bound - apply(x, 2, sd, na.rm = TRUE) / 2, ifelse(bound >= 0, bound / 2, -Inf)))
+step <- apply(x, 2, sd, na.rm = TRUE) / 2
+answer("below_limit", pmax(bound - step, ifelse(bound >= 0, bound / 2, -Inf)))
 answer("standardised", scale(sweep(x, 2, low)))
