@@ -6,14 +6,17 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from pyhoma.arrays import Floats, Ints
+from pyhoma.data.cells import measurements
+from pyhoma.data.origin import locate
 from pyhoma.errors import DataError
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
@@ -53,7 +56,8 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
         """Cross-validate `n_runs` times. Rows that share a label in `groups` share a fold."""
         chosen = build(NetSettings, {name: getattr(self, name) for name in fields_of(NetSettings)})
         with _as_data_error():
-            x, target = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=3)
+            x = self._features(X, reset=True)
+            x, target = check_X_y(x, y, ensure_min_samples=3, estimator=self)
             outcome = self._outcome(target)
         self.folds_ = self._folds(chosen, x, outcome, groups)
         net = Net(self._family, chosen.l1_ratio, self.loss)
@@ -83,8 +87,12 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
     def _link(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coef_")
         with _as_data_error():
-            x = validate_data(self, X, dtype=np.float64, reset=False)
-        return x @ self.coef_ + self.intercept_
+            return self._features(X, reset=False) @ self.coef_ + self.intercept_
+
+    def _features(self, X: ArrayLike, *, reset: bool) -> Floats:
+        if isinstance(X, pd.DataFrame) and not X.empty:
+            return _complete_values(validate_data(self, X, reset=reset, skip_check_array=True))
+        return validate_data(self, X, reset=reset, dtype=np.float64)
 
     @abstractmethod
     def _outcome(self, y: NDArray[Any]) -> Floats:
@@ -193,6 +201,17 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
         null = logit(y.mean())
         bracket = null - score.max() - 1, null - score.min() + 1
         return float(brentq(lambda shift: expit(score + shift).mean() - y.mean(), *bracket))
+
+
+def _complete_values(table: pd.DataFrame) -> Floats:
+    cells = measurements(table.rename(columns=str), map(str, table.columns))
+    if (gaps := np.isnan(cells.values)).any():
+        row, column = np.argwhere(gaps)[0]
+        raise DataError(
+            f"{locate(table, cells.names[column], row)} is missing (NaN) or below a limit. "
+            "Put pyhoma.Imputer before this step."
+        )
+    return cells.values
 
 
 @contextmanager

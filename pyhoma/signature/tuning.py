@@ -49,7 +49,7 @@ class Tuned:
 
 @dataclass(frozen=True)
 class Tuner:
-    """Tunes one data set and its relatives: subsets, resamples, re-imputed or re-scaled copies.
+    """Tunes one data set and its relatives: subsets, resamples, re-imputed or permuted copies.
 
     It holds no data, pickles, and may be used from several threads.
     """
