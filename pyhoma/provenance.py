@@ -11,6 +11,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+_CELLS_AT_ONCE = 2**20
+
 
 @dataclass(frozen=True)
 class Omission:
@@ -52,13 +54,17 @@ def hash_tables(tables: Iterable[pd.DataFrame]) -> str:
     """A SHA-256 of column names and values, whichever file format they came from."""
     digest = hashlib.sha256()
     for table in tables:
-        for name, column in table.items():
-            digest.update(json.dumps(str(name)).encode())
-            if pd.api.types.is_numeric_dtype(column):
-                values = column.to_numpy(dtype="<f8", na_value=np.nan)
-                # NaN has many bit patterns, and zero has two.
-                digest.update(np.where(np.isnan(values), np.nan, values + 0.0).tobytes())
-            else:
-                cells = [None if pd.isna(cell) else str(cell) for cell in column]
-                digest.update(json.dumps(cells).encode())
+        digest.update(json.dumps([len(table), *map(str, table.columns.tolist())]).encode())
+        is_number = {dtype: pd.api.types.is_numeric_dtype(dtype) for dtype in set(table.dtypes)}
+        numeric = np.array([is_number[dtype] for dtype in table.dtypes], dtype=bool)
+        positions, step = np.flatnonzero(numeric), 1 + _CELLS_AT_ONCE // (1 + len(table))
+        for start in range(0, len(positions), step):
+            block = table.iloc[:, positions[start : start + step]]
+            # Zero has two bit patterns, and NaN has many.
+            values = np.add(block.to_numpy(dtype=float, na_value=np.nan).T, 0.0, order="C")
+            values[np.isnan(values)] = np.nan
+            digest.update(values.data)
+        for position in np.flatnonzero(~numeric).tolist():
+            cells = table.iloc[:, position].astype("string").fillna("").tolist()
+            digest.update(json.dumps([position, cells]).encode())
     return digest.hexdigest()

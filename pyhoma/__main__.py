@@ -1,0 +1,7 @@
+"""`python -m pyhoma`."""
+
+import sys
+
+from pyhoma.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,60 @@
+"""`pyhoma predict`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from pyhoma.cli import flags, terminal
+from pyhoma.data.columns import listing, select
+from pyhoma.data.origin import origin_of
+from pyhoma.data.read import read_table
+from pyhoma.data.spreadsheet import csv_bytes
+from pyhoma.errors import DataError
+from pyhoma.files import write_file
+from pyhoma.settings import as_dict
+from pyhoma.signature.model import load_model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="A study's model.json.")
+    flags.add_table(parser)
+    parser.add_argument(
+        "--keep", nargs="+", default=[], metavar="COLUMN", help="Columns to copy beside the scores."
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="A new CSV file. Default: standard output."
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.out and arguments.out.exists():
+        raise DataError(f"{arguments.out} exists, and will not be replaced. Give a new name.")
+    model = load_model(arguments.model)
+    table = read_table(arguments.table, **as_dict(flags.reading(arguments)))
+    scores = model.score_table(table)
+    content = csv_bytes(pd.concat([_labels(table, arguments.keep), scores], axis=1))
+
+    if origin := origin_of(table):
+        terminal.show_changes(origin.left_out, origin.notes, terminal.notice)
+    if off_scale := model.off_scale(table)["feature"].tolist():
+        terminal.notice(
+            f"Warning: plainly on another scale than in training: {listing(off_scale)}. "
+            "Check the units before you use these scores.",
+            "yellow",
+        )
+    if arguments.out:
+        write_file(arguments.out, content)
+        terminal.notice(f"Scores of {len(scores):,} rows: {arguments.out}")
+    else:
+        sys.stdout.buffer.write(content)
+
+
+def _labels(table: pd.DataFrame, keep: list[str]) -> pd.DataFrame:
+    """Each row's place in the file, its ID if one was named, and the columns to `keep`."""
+    origin = origin_of(table)
+    assert origin
+    names = select(table, [*filter(None, [origin.id_column]), *keep], role="keep")
+    rows = pd.Series(origin.sources[0].rows, index=table.index, name="file_row")
+    return pd.concat([rows, table[list(names)]], axis=1)

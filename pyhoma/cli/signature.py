@@ -1,0 +1,55 @@
+"""`pyhoma signature`."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+
+from pyhoma.cli import flags, studies
+from pyhoma.data.settings import ReadSettings
+from pyhoma.errors import DataError
+from pyhoma.settings import fields_of
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.plan import Plan, TableFile
+
+# The reading flags that describe one file, and so are not passed on to the external ones.
+_OWN = ("join", "where", "sheet", "header_row", "first_row")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Example: pyhoma signature train.csv --external other.csv --outcome HOMA_IR "
+        "--features 'Alanine:TG 54:6' --out results"
+    )
+    flags.add_study(parser, SignatureSettings)
+    group = parser.add_argument_group(
+        "external cohorts",
+        "Other reading flags hold for these too. Without --external, the flags below pick the "
+        "external cohort from TABLE itself.",
+    )
+    group.add_argument(
+        "--external", nargs="+", action="extend", type=Path, metavar="FILE", help="Their files."
+    )
+    for name in _OWN:
+        description = f"As --{name.replace('_', '-')}, for the external cohorts."
+        flags.add_flag(group, f"external_{name}", fields_of(ReadSettings)[name], description)
+    studies.add_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    table = TableFile(arguments.table, flags.reading(arguments))
+    settings = flags.study(SignatureSettings, arguments)
+    studies.conduct(Plan(settings, table, _external(arguments, table)), arguments)
+
+
+def _external(arguments: argparse.Namespace, table: TableFile) -> dict[str, TableFile]:
+    own = {n: getattr(arguments, f"external_{n}") for n in _OWN if f"external_{n}" in arguments}
+    if not arguments.external:
+        same_file = dataclasses.replace(table, settings=flags.reading(arguments, **own))
+        return {"external": same_file} if own else {}
+    defaults = {name: getattr(ReadSettings, name) for name in _OWN}
+    settings = flags.reading(arguments, **defaults | own)
+    paths = arguments.external
+    names = [path.name.split(".")[0] for path in paths] if len(paths) > 1 else ["external"]
+    if len(set(names)) < len(names):
+        raise DataError("--external: each file names its cohort, so their names must differ.")
+    return {name: TableFile(path, settings) for name, path in zip(names, paths, strict=True)}

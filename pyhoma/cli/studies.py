@@ -1,0 +1,79 @@
+"""What the commands that run a study share: where it runs, and where it is written."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from pyhoma.cli import terminal
+from pyhoma.cli.setup import ensure_r
+from pyhoma.errors import DataError
+from pyhoma.output.write import check_destination, write_report
+from pyhoma.studyfile.plan import Plan, Study
+from r_bridge import RNotFoundError
+
+_CONNECT_SECONDS = 10
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    """The flags that `conduct` reads."""
+    group = parser.add_argument_group("output")
+    group.add_argument("--out", type=Path, metavar="DIR", help="The folder for the report.")
+    group.add_argument(
+        "--participants",
+        action="store_true",
+        help="Also write the data, scores and folds, which have a row per participant.",
+    )
+    group.add_argument(
+        "--scheduler", metavar="ADDRESS", help="A Dask scheduler to send the refits to."
+    )
+
+
+def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
+    """Run a study, show its result, and write its folder if one was asked for."""
+    if arguments.out:
+        check_destination(arguments.out)
+    elif arguments.participants:
+        raise DataError("--participants writes into the output folder, so it needs --out too.")
+    with _cluster(arguments.scheduler):
+        study = run_plan(plan)
+    show_study(study)
+    if plan.input_hash not in (None, study.provenance.input_hash):
+        terminal.notice("The data are not those that this study file was written for.", "yellow")
+    if arguments.out:
+        report = write_report(study, arguments.out, participants=arguments.participants)
+        terminal.notice(f"Report: {report}")
+
+
+def run_plan(plan: Plan) -> Study:
+    """Run a study. R is installed only once the input has been checked and R is missed."""
+    try:
+        return plan.run()
+    except RNotFoundError:
+        ensure_r()
+        return plan.run()
+
+
+def show_study(study: Study) -> None:
+    """Print the result, and whatever was left out of the data or done to them."""
+    terminal.show(study)
+    terminal.show_changes(study.provenance.left_out, study.provenance.notes)
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[None]:
+    if address is None:
+        yield
+        return
+    import joblib
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DataError('--scheduler needs Dask: pip install "dask[distributed]"') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise DataError(f"--scheduler: no Dask scheduler at {address}: {error}") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield

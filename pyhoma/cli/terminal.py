@@ -1,0 +1,113 @@
+"""Results on standard output; notices and progress bars on standard error."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from pyhoma.progress import Advance, listening
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pyhoma.provenance import Omission
+    from pyhoma.results import Result
+
+_ROWS_SHOWN = 40
+_UNWRAPPED = 10_000  # a log or a pipe has no edge to wrap at
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Print part of a result."""
+    console = _console()
+    console.print(_printable(text, console), style=style)
+
+
+def notice(text: str, style: str | None = None) -> None:
+    """Print something that is not part of the result."""
+    console = _console(stderr=True)
+    console.print(_printable(text, console), style=style)
+
+
+def show(result: "Result") -> None:
+    """Print a result's findings and its headline table."""
+    for sentence in result.findings():
+        say(sentence)
+    show_table(result.headline())
+
+
+def show_changes(
+    left_out: Iterable["Omission"], notes: Iterable[str], tell: Callable[[str, str], None] = say
+) -> None:
+    """Print what was left out of the data, and what else was done to them."""
+    from pyhoma.data.columns import listing
+
+    for omission in left_out:
+        count = len(omission.names)
+        what = f"{count:,} {omission.what[:-1] if count == 1 else omission.what}"
+        cohort = f" of the {omission.cohort} cohort" if omission.cohort else ""
+        names = f" ({listing(omission.names)})" if omission.what == "columns" else ""
+        tell(f"Left out {what}{cohort}{names}: {omission.reason}.", "dim")
+    for note in notes:
+        tell(note, "dim")
+
+
+def show_table(table: "pd.DataFrame", most: int | None = _ROWS_SHOWN) -> None:
+    """Print the first `most` rows of a table."""
+    from pyhoma.results import format_cell
+
+    console = _console()
+    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name, dtype in table.dtypes.items():
+        title = _printable(str(name).replace("_", " "), console)
+        shown.add_column(title, justify="right" if dtype.kind in "fiu" else "left", overflow="fold")
+    for row in table.iloc[:most].itertuples(index=False):
+        shown.add_row(*(_printable(format_cell(cell), console) for cell in row))
+    if shown.row_count < len(table):
+        shown.caption = f"and {len(table) - shown.row_count:,} more rows"
+    console.print(shown)
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """Show progress bars for the work inside, in a terminal or a notebook but not in a pipe."""
+    console = _console(stderr=True)
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+    )
+
+    @contextmanager
+    def bar(label: str, total: int) -> Iterator[Advance]:
+        task = bars.add_task(_printable(label, console), total=total)
+        bars.start()
+        try:
+            yield lambda steps: bars.advance(task, steps)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+    with listening(bar if console.is_interactive or console.is_jupyter else None):
+        yield
+
+
+def _console(*, stderr: bool = False) -> Console:
+    options: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
+    at_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, width=None if at_terminal else _UNWRAPPED, **options)
+
+
+def _printable(text: str, console: Console) -> str:
+    """Users' text may hold escape sequences, or letters that the terminal cannot encode."""
+    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return text.encode(console.encoding, "backslashreplace").decode(console.encoding)

@@ -1,0 +1,51 @@
+"""What goes into a study's output folder."""
+
+import json
+import os
+from pathlib import Path
+
+from pyhoma.data.spreadsheet import csv_bytes
+from pyhoma.output.folder import check_folder, write_folder
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.plan import Plan, Study
+from pyhoma.studyfile.toml import format_plan
+
+REPORT = "report.html"
+
+
+def write_report(
+    study: Study, folder: str | os.PathLike[str], *, participants: bool = False
+) -> Path:
+    """Write a study's report, tables, figures, study file and R script. Returns the report's path.
+
+    The folder is written whole or not at all. It replaces earlier results there, and no other file.
+    With `participants`, the tables that have a row per person are written too.
+    """
+    folder = Path(folder).expanduser()
+    check_destination(folder)
+    write_folder(folder, study_files(study, Plan.of(study), folder, participants=participants))
+    return folder / REPORT
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse, before the study runs, a folder that its results could not go into."""
+    check_folder(folder, [REPORT, "study.toml", "analysis.R", "provenance.json"])
+
+
+def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
+    """The content of each file, by its path within `folder`."""
+    files = {f"tables/{name}.csv": csv_bytes(table) for name, table in study.tables().items()}
+    if participants:
+        tables = study.participant_tables()
+        files |= {f"participants/{name}.csv": csv_bytes(table) for name, table in tables.items()}
+    if isinstance(study.settings, SignatureSettings):
+        files["model.json"] = study.model.to_json().encode()
+    files["study.toml"] = format_plan(plan, folder).encode()
+    files["provenance.json"] = _provenance(study)
+    return files
+
+
+def _provenance(study: Study) -> bytes:
+    left_out = study.provenance.left_out_table().to_dict("records")
+    record = vars(study.provenance) | {"left_out": left_out}
+    return json.dumps(record, indent=1, ensure_ascii=False).encode()

@@ -1,0 +1,120 @@
+"""The study file: a plan as TOML, with paths relative to the file."""
+
+import dataclasses
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tomli_w
+from pydantic import Field
+
+from pyhoma.associations.settings import AssociationSettings
+from pyhoma.data.settings import ReadSettings
+from pyhoma.errors import DataError
+from pyhoma.limits import MAX_STUDY_FILE_BYTES, check_limit
+from pyhoma.settings import as_dict, build, settings
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.plan import Plan, TableFile
+
+VERSION = 1
+_ANALYSES: dict[str, type[AssociationSettings | SignatureSettings]] = {
+    "associations": AssociationSettings,
+    "signature": SignatureSettings,
+}
+
+
+@settings
+class _Document:
+    version: Annotated[int, Field(ge=1)]
+    analysis: Literal["associations", "signature"]
+    input_hash: str | None = None
+    table: dict[str, Any]
+    external: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
+    settings: dict[str, Any]
+
+
+@settings
+class _Table(ReadSettings):
+    path: str | None = None
+
+
+def read_plan(path: Path) -> Plan:
+    """The plan in a study file. Nothing in the file is run as code."""
+    check_limit(f"Bytes in {path}", path.stat().st_size, MAX_STUDY_FILE_BYTES, "Give a study file.")
+    try:
+        return _plan(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+    except DataError as error:
+        raise DataError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path} is not a study file, which is TOML in UTF-8: {error}.") from None
+
+
+def format_plan(plan: Plan, folder: Path) -> str:
+    """The text of a study file that will lie in `folder`."""
+    analysis = next(name for name, cls in _ANALYSES.items() if isinstance(plan.settings, cls))
+    document = {
+        "version": VERSION,
+        "analysis": analysis,
+        "input_hash": plan.input_hash,
+        "table": _format_table(plan.table, folder),
+        "external": {n: _format_table(file, folder) for n, file in plan.external.items()} or None,
+        "settings": _given(as_dict(plan.settings)),
+    }
+    heading = "# A pyhoma study, for `pyhoma run`. Paths are relative to this file.\n"
+    return heading + tomli_w.dumps(_given(document))
+
+
+def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
+    # Checked first, as a newer file may have keys that we would call unknown.
+    version = content.get("version")
+    if version is None:
+        raise DataError(f"There is no `version = {VERSION}`, so this is not a pyhoma study file.")
+    if isinstance(version, int) and version > VERSION:
+        raise DataError(f"The format is version {version}, and we read {VERSION}. Upgrade pyhoma.")
+    document = build(_Document, content)
+    if document.external and document.analysis != "signature":
+        raise DataError("Only a signature has external cohorts. Take out [external].")
+    return Plan(
+        build(_ANALYSES[document.analysis], _with_lists_in(folder, document.settings)),
+        _table(document.table, folder),
+        {name: _table(values, folder) for name, values in document.external.items()},
+        document.input_hash,
+    )
+
+
+def _table(values: Mapping[str, Any], folder: Path) -> TableFile:
+    keywords = as_dict(build(_Table, values))
+    path = keywords.pop("path")
+    keywords["join"] = [folder / Path(other).expanduser() for other in keywords["join"]]
+    return TableFile(folder / Path(path).expanduser() if path else None, ReadSettings(**keywords))
+
+
+def _with_lists_in(folder: Path, value: Any) -> Any:
+    """Make each `@list` of columns relative to the study file."""
+    if isinstance(value, dict):
+        return {key: _with_lists_in(folder, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_lists_in(folder, inner) for inner in value]
+    if isinstance(value, str) and value.startswith("@") and (folder / value[1:]).is_file():
+        return f"@{folder / value[1:]}"
+    return value
+
+
+def _format_table(file: TableFile, folder: Path) -> dict[str, Any]:
+    if file.path is None:
+        return {}
+    join = [_relative(Path(other), folder) for other in file.settings.join]
+    return {"path": _relative(file.path, folder), **_given(as_dict(file.settings)), "join": join}
+
+
+def _relative(path: Path, folder: Path) -> str:
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    same_drive = path.drive == folder.drive
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML has no None, which is only ever a default."""
+    return {name: value for name, value in values.items() if value is not None}
