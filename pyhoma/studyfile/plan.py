@@ -41,7 +41,7 @@ class TableFile:
         if self.path is None:
             raise DataError(
                 "The study file gives no path for a table that was made or changed in Python. "
-                "Save the table and set its path there, or use write_report(..., participants=True)."
+                "Save it and set its path there, or use write_report(..., participants=True)."
             )
         return read_table(self.path, **as_dict(self.settings))
 
