@@ -35,6 +35,7 @@ _NEEDS = {
 _EXCLUDES = {
     "positive": ("cutoff", "followup", "followup_glucose"),
     "folds": ("outer_folds", "n_repeats"),
+    "followup": ("followup_glucose",),
 }
 
 
@@ -120,7 +121,7 @@ class SignatureSettings(StudySettings):
         int | None,
         Field(
             ge=2,
-            description=f"Folds of the internal estimate. Default: {OUTER_FOLDS}, if enough people.",
+            description=f"Folds of the internal estimate. Default: up to {OUTER_FOLDS}.",
         ),
     ] = None
     n_repeats: Annotated[
@@ -149,9 +150,7 @@ class SignatureSettings(StudySettings):
     ] = 0
     followup: Annotated[
         str | None,
-        Field(
-            description="The outcome at a later visit: a column, or a name for the computed one."
-        ),
+        Field(description="The outcome at a later visit, to analyse its change."),
     ] = None
     followup_glucose: Annotated[
         str | None, Field(description="Glucose at that visit, to compute its HOMA-IR.")
@@ -167,7 +166,8 @@ class SignatureSettings(StudySettings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        given = {f.name for f in dataclasses.fields(self) if _is_set(self, f)}
+        fields = dataclasses.fields(SignatureSettings)
+        given = {field.name for field in fields if getattr(self, field.name) != field.default}
         for (switch, value), names in _ONLY_WITH.items():
             if getattr(self, switch) != value and (idle := [n for n in names if n in given]):
                 raise ValueError(f"{idle[0]} applies only with {switch}={value!r}. Leave it out")
@@ -184,7 +184,3 @@ class SignatureSettings(StudySettings):
         if self.protocol == "published" and len(self.l1_ratio) > 1:
             raise ValueError("Only protocol='nested' tunes l1_ratio. Give one value")
         return self
-
-
-def _is_set(values: Any, field: dataclasses.Field[Any]) -> bool:
-    return bool(getattr(values, field.name) != field.default)

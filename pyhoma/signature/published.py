@@ -1,0 +1,135 @@
+"""The published protocol, as we read it: each cohort is prepared whole, before any validation."""
+
+import dataclasses
+import functools
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats, Ints
+from pyhoma.data.transform import standardise
+from pyhoma.errors import DataError
+from pyhoma.parallel import run_tasks
+from pyhoma.resampling import glmnet_folds
+from pyhoma.rng import RRandom
+from pyhoma.signature.analysis import Analysis, cohort_scores, threshold_for
+from pyhoma.signature.design import Design
+from pyhoma.signature.metrics import refit_adjusted_r2
+from pyhoma.signature.model import SignatureModel, usual_range
+from pyhoma.signature.net_settings import NetSettings
+from pyhoma.signature.preparation import Preparation, Transform, missing
+from pyhoma.signature.regression import predict
+from pyhoma.signature.roles import INTERNAL, TRAINING
+from pyhoma.signature.samples import Sample, Samples
+from pyhoma.signature.scores import Scores
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.signature.tuning import Net, Tuned, Tuner, tune_runs
+from r_bridge import missforest
+
+
+class Published:
+    """The protocol for one study. Building it checks and draws the folds, and needs no R."""
+
+    def __init__(self, samples: Samples) -> None:
+        n_runs, n_rows = samples.settings.n_runs or NetSettings.n_runs, len(samples.train.y)
+        self.settings = settings = dataclasses.replace(samples.settings, n_runs=n_runs)
+        self.samples = samples
+        self.run_folds, self.left_out_folds = (
+            glmnet_folds(
+                RRandom(settings.seed, settings.sample_kind), size, settings.n_folds, times
+            )
+            for size, times in ((n_rows, n_runs), (n_rows - 1, n_rows))
+        )
+        if len(samples.design.names) == 1 and any(missing(s.x).any() for s in samples.all.values()):
+            raise DataError("missForest needs 2 or more features. Add one, or leave out the gaps.")
+
+    @functools.cached_property
+    def complete(self) -> dict[str, pd.DataFrame]:
+        """Each cohort after missForest, which a second analysis with fewer features shares."""
+        design, cohorts = self.samples.design, self.samples.all
+        values = [_transformed(sample, design) for sample in cohorts.values()]
+        fill = functools.partial(_filled, self.settings)
+        filled = run_tasks(fill, values, n_jobs=self.settings.n_jobs, label="missForest")
+        tables = (pd.DataFrame(cohort, columns=design.names) for cohort in filled)
+        return dict(zip(cohorts, tables, strict=True))
+
+    def analyse(self, samples: Samples, *, in_full: bool = True) -> Analysis:
+        """The features that every run chose, and the scores. `in_full` adds the refitted R²."""
+        settings, train = self.settings, samples.train
+        names = list(samples.design.names)
+        scaled = {
+            name: standardise(table[names].to_numpy()) for name, table in self.complete.items()
+        }
+        net = Net(settings.family, settings.l1_ratio[0], "mse", "min")
+        z = scaled[TRAINING][0]
+        tuner, runs = tune_runs(net, z, train.y, self.run_folds, n_jobs=settings.n_jobs)
+        model = self._model(samples, runs, *scaled[TRAINING])
+        predicted = {
+            name: predict(own, model.intercept, model.coefficients, settings.family)
+            for name, (own, _, _) in scaled.items()
+        }
+        internal, n_empty = self._leave_one_out(tuner, z, train)
+        scores = {INTERNAL: internal} | {
+            name: cohort_scores(sample, predicted[name], model.threshold)
+            for name, sample in samples.external.items()
+        }
+        refit_r2 = None
+        if in_full and settings.family == "gaussian":
+            refit_r2 = {
+                name: refit_adjusted_r2(own[:, model.coefficients != 0], cohort.observed)
+                for (name, cohort), (own, _, _) in zip(scores.items(), scaled.values(), strict=True)
+            }
+        return Analysis(
+            model=model,
+            scores=scores,
+            runs=[(net.l1_ratio, run) for run in runs],
+            tuning_folds=self.run_folds,
+            refits=np.array([run.coefficients for run in runs]),
+            n_fits=len(z),
+            n_empty=n_empty,
+            in_sample=predicted[TRAINING],
+            refit_r2=refit_r2,
+        )
+
+    def _model(
+        self, samples: Samples, runs: list[Tuned], z: Floats, mean: Floats, sd: Floats
+    ) -> SignatureModel:
+        """missForest cannot fill in a new row, so the saved model gets pyhoma's own imputer."""
+        design, train = samples.design, samples.train
+        preparation, _ = Preparation.learn(train.x, design.is_logged, design.offset)
+        coefficients = np.array([run.coefficients for run in runs])
+        return SignatureModel(
+            protocol="published",
+            outcome=train.outcome,
+            design=design,
+            preparation=dataclasses.replace(preparation, mean=mean, sd=sd),
+            usual=usual_range(z),
+            intercept=float(np.median([run.intercept for run in runs])),
+            coefficients=np.where(coefficients.all(axis=0), np.median(coefficients, axis=0), 0.0),
+            threshold=threshold_for(train.y, self.settings),
+        )
+
+    def _leave_one_out(self, tuner: Tuner, z: Floats, train: Sample) -> tuple[Scores, int]:
+        y, tasks = train.y, list(enumerate(self.left_out_folds))
+        score = functools.partial(_left_out, tuner, z, y)
+        found = run_tasks(score, tasks, n_jobs=self.settings.n_jobs, label="Leave-one-out")
+        predicted, empty = np.transpose(found)
+        thresholds = [threshold_for(np.delete(y, row), self.settings) or np.nan for row, _ in tasks]
+        return cohort_scores(train, predicted, np.array([thresholds])), int(empty.sum())
+
+
+def _transformed(sample: Sample, design: Design) -> Floats:
+    return Transform.learn(sample.x, design.is_logged, design.offset).apply(sample.x)
+
+
+def _filled(settings: SignatureSettings, values: Floats) -> Floats:
+    if not np.isnan(values).any():
+        return values
+    return missforest.impute(values, seed=settings.seed, sample_kind=settings.sample_kind).values
+
+
+def _left_out(tuner: Tuner, z: Floats, y: Floats, task: tuple[int, Ints]) -> tuple[float, bool]:
+    row, folds = task
+    fit = tuner.tune(np.delete(z, row, axis=0), np.delete(y, row), folds)
+    score = predict(z[[row]], fit.intercept, fit.coefficients, tuner.net.family)
+    return float(score[0]), not fit.coefficients.any()
