@@ -8,6 +8,7 @@ import asyncio
 import os
 import sys
 import urllib.request
+from collections.abc import Sequence
 from pathlib import Path
 
 import rattler
@@ -36,7 +37,7 @@ def check_answering(channel: str) -> None:
             raise TimeoutError(f"no answer in {_PATIENCE} seconds") from None
 
 
-async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> None:
+async def install(prefix: Path, cache: Path, channel: str, specs: Sequence[str]) -> None:
     """Solve `specs` for this machine, and put the packages in `prefix`."""
     client = rattler.Client([rattler.networking.RetryMiddleware(_RETRIES)])
     records = await rattler.solve(
@@ -48,10 +49,16 @@ async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> 
     await rattler.install(records, prefix, cache / "packages", client=client, reporter=_Reporter())
 
 
-if __name__ == "__main__":
-    prefix, cache, channel, *specs = sys.argv[1:]
+def main(prefix: str, cache: str, channel: str, *specs: str) -> int:
+    """Install, or say on standard error why not. Gives the exit status."""
     try:
         check_answering(channel)
         asyncio.run(install(Path(prefix), Path(cache), channel, specs))
     except Exception as error:  # rattler's errors have no common base
-        sys.exit(" ".join(str(error).split()))
+        os.write(2, " ".join(str(error).split()).encode(errors="replace"))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main(*sys.argv[1:]))  # rattler's threads can crash an orderly exit

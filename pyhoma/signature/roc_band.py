@@ -31,7 +31,7 @@ def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float
     (low, high), (left, right) = wilson(centre, n_positive, z), wilson(grid, n_negative, z)
     lower = centre - np.hypot(centre - low, centre - height(left))
     upper = centre + np.hypot(high - centre, height(right) - centre)
-    lower[0] = 0  # no sample shows that a threshold has no false positives
+    lower[grid * n_negative < 1] = 0  # the sample cannot resolve less than one false positive
     return pd.DataFrame(
         {
             "specificity": grid[::-1],
