@@ -3,7 +3,10 @@
 from pyhoma.errors import DataError
 
 MAX_TABLE_BYTES = 4 * 2**30  # of a file, and of what a compressed one unpacks to
+MAX_UNPACK_RATIO = 200  # unpacked to packed size, once past 64 MB
 MAX_CELLS = 250_000_000
+MAX_SHEET_CELLS = 30_000_000  # of a workbook sheet, from A1 to its last cell
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 200_000
 MAX_SPLITS = 100_000  # also permutations and bootstrap refits
 MAX_SPLIT_CELLS = 2_000_000_000  # splits times rows, or splits times features
