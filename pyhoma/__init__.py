@@ -8,6 +8,7 @@ _HOMES = {
     "DataError": "errors",
     "RRandom": "rng",
     "read_table": "data.read",
+    "inspect_table": "data.inspection",
     "homa_ir": "data.homa",
     "Imputer": "data.impute",
     "simulate_cohorts": "data.simulate",
