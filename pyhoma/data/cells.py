@@ -1,6 +1,7 @@
 """A table's columns as numbers or as labels. Nothing else turns cells into numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.data.columns import Names
+from pyhoma.data.columns import Names, fold
 from pyhoma.data.origin import locate
 from pyhoma.data.spellings import MISSING, NUMBER, Cells
 from pyhoma.errors import DataError
@@ -53,7 +54,7 @@ def scan(table: pd.DataFrame, names: Iterable[str]) -> Iterator[tuple[slice, Cel
     step = max(1, _BATCH_CELLS // max(1, len(table)))
     for start in range(0, len(positions), step):
         columns = slice(start, start + step)
-        yield columns, _cells(table.iloc[:, positions[columns]])
+        yield columns, meanings(table.iloc[:, positions[columns]])
 
 
 def labels(table: pd.DataFrame, name: str) -> pd.Series:
@@ -69,7 +70,7 @@ def labels(table: pd.DataFrame, name: str) -> pd.Series:
     levels = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
     if not declared:
         levels.sort(key=lambda t: (float(t) if re.fullmatch(NUMBER, t) else np.inf, t))
-        _check_case(table, name, levels)
+        _check_spelling(table, name, levels)
     position = {level: number for number, level in enumerate(levels)}
     recoded = np.array([*(position.get(text, -1) for text in texts), -1])[codes]
     return pd.Series(pd.Categorical.from_codes(recoded, levels), index=table.index, name=name)
@@ -78,10 +79,11 @@ def labels(table: pd.DataFrame, name: str) -> pd.Series:
 def label_of(value: Any) -> str:
     """A value as a label."""
     whole = isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e16
-    return str(int(value) if whole else value).strip()
+    return unicodedata.normalize("NFC", str(int(value) if whole else value).strip())
 
 
-def _cells(part: pd.DataFrame) -> Cells:
+def meanings(part: pd.DataFrame) -> Cells:
+    """The meaning of every cell of a few columns, as rows x columns arrays."""
     numeric = np.array([dtype.kind in "biuf" for dtype in part.dtypes])
     below, other = (np.zeros(part.shape, dtype=bool, order="F") for _ in range(2))
     if numeric.all():
@@ -116,11 +118,12 @@ def _not_a_number(table: pd.DataFrame, name: str, row: int, count: int) -> DataE
     return DataError(f"{locate(table, name, row)}: {text!r} is not a finite number{more}. {remedy}")
 
 
-def _check_case(table: pd.DataFrame, name: str, levels: list[str]) -> None:
+def _check_spelling(table: pd.DataFrame, name: str, levels: list[str]) -> None:
     first: dict[str, str] = {}
     for level in levels:
-        if first.setdefault(level.casefold(), level) != level:
+        if (other := first.setdefault(fold(level).rstrip("."), level)) != level:
             raise DataError(
-                f"{locate(table, name)}: the labels {first[level.casefold()]!r} and {level!r} "
-                "differ only in case. Spell them alike, or rename one if they are two groups."
+                f"{locate(table, name)}: the labels {other!r} and {level!r} "
+                "differ only in case, spacing or a full stop. Spell them alike, or rename one if "
+                "they are two groups."
             )

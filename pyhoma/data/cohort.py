@@ -13,7 +13,7 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.columns import Names, check_roles, fold
 from pyhoma.data.filters import apply_filters
 from pyhoma.data.homa import homa_ir
-from pyhoma.data.origin import name_of, origin_of, take_rows
+from pyhoma.data.origin import locate, name_of, origin_of, take_rows
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.settings import StudySettings
@@ -70,6 +70,8 @@ def open_cohort(
     features, passed_over = _features(names, settings, reserved, name)
     check_roles({"outcome": [outcome], "groups": [groups] if groups else [], "features": features})
     check_codes(table, [outcome, *features])
+    if origin and origin.id_column in names.all and groups is None:
+        _check_people_once(table, str(origin.id_column))
     log = tuple(names.expand(settings.log, "log"))
     settings = dataclasses.replace(
         settings, outcome=outcome, features=features, exclude=(), log=log, groups=groups
@@ -84,6 +86,17 @@ def _with_text_names(table: pd.DataFrame) -> pd.DataFrame:
     table = table.copy(deep=False)
     table.columns = names
     return table
+
+
+def _check_people_once(table: pd.DataFrame, id_column: str) -> None:
+    """A person on both sides of a split would flatter the model."""
+    ids = table.iloc[:, Names.of(table).positions([id_column])[0]]
+    if (repeated := (ids.duplicated() & ids.notna()).to_numpy()).any():
+        row = int(repeated.argmax())
+        raise DataError(
+            f"{locate(table, id_column, row)}: the ID {ids.iloc[row]!r} is in an earlier row too. "
+            f"Keep one row for each person with where, or set groups to {id_column!r}."
+        )
 
 
 def _with_homa(table: pd.DataFrame, settings: S) -> tuple[pd.DataFrame, S, str]:

@@ -48,6 +48,16 @@ def check_roles(roles: Mapping[str, Iterable[str]]) -> None:
                 )
 
 
+def choose(wanted: str, sheets: Sequence[str], file: str) -> str:
+    """A file's sheet or object by its name, or else by its number from 1."""
+    fitting = Names(sheets, file).fitting(wanted)
+    if len(fitting) == 1:
+        return fitting[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    raise DataError(f"sheet: {file} has no {wanted!r}. {suggest(wanted, sheets)}")
+
+
 def fold(text: str) -> str:
     """Text without its case and spaces, and with one spelling of letters such as µ."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -23,6 +23,7 @@ _BELOW = re.compile(
     rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|(?P<limit>{NUMBER}))|b(?:lq|ql|dl|ld|lo[dq])|not detected"
 )
 BELOW_LIMIT = "<LOD"
+_COMMON = ["", "NA", BELOW_LIMIT, "< LOD"]
 
 
 def matches(text: pa.Array, pattern: str) -> Mask:
@@ -43,16 +44,25 @@ class Cells:
     @classmethod
     def parse(cls, text: pa.Array) -> Self:
         """Sort the cells of an Arrow string array."""
-        text = pc.utf8_trim_whitespace(text.fill_null(""))
-        number = matches(text, NUMBER)
-        values, limits = np.full((2, len(text)), np.nan)
+        text = text.fill_null("") if text.null_count else text
+        values, limits = np.full(len(text), np.nan), np.full(len(text), np.nan)
         below, other = np.zeros((2, len(text)), dtype=bool)
-        values[number] = pc.cast(text.filter(number), pa.float64()).to_numpy()
+        number = ~np.array(pc.is_in(text, pa.array(_COMMON, text.type)))
+        try:  # Most columns hold no other word, and matching a pattern takes longer than parsing.
+            values[number] = _doubles(text, number)
+        except pa.ArrowInvalid:
+            text = pc.utf8_trim_whitespace(text)
+            number = matches(text, f"{NUMBER}|[+-]?(?i:inf|infinity)")
+            values[number] = _doubles(text, number)
         words = pc.dictionary_encode(pc.utf8_lower(text.filter(~number)))
         if len(words):
             meanings = np.array([_meaning(word) for word in words.dictionary.to_pylist()])
             below[~number], limits[~number], other[~number] = meanings[words.indices.to_numpy()].T
         return cls(values, below, limits, other)
+
+
+def _doubles(text: pa.Array, chosen: Mask) -> Floats:
+    return pc.cast(text if chosen.all() else text.filter(chosen), pa.float64()).to_numpy()
 
 
 def _meaning(word: str) -> tuple[bool, float, bool]:

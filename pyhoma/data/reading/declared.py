@@ -1,0 +1,61 @@
+"""The codes that a user declares to mean missing, or below a detection limit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Mask
+from pyhoma.data.cells import meanings
+from pyhoma.data.columns import listing
+from pyhoma.data.reading.grid import Part
+from pyhoma.data.settings import ReadSettings
+from pyhoma.data.spellings import BELOW_LIMIT, NUMBER
+
+
+def without_codes(part: Part, key: int | None, settings: ReadSettings) -> Part:
+    """The part with its codes replaced in every column but the ID, and a note of where."""
+    columns, notes = list(part.columns), list(part.notes)
+    for codes, below in ((settings.missing_codes, False), (settings.below_codes, True)):
+        counts = {}
+        for j, column in enumerate(columns if codes else ()):
+            if j != key and (coded := _coded(column, codes, below)).any():
+                columns[j] = _replaced(column, coded, below)
+                counts[part.names[j]] = int(coded.sum())
+        if counts:
+            notes.append(
+                f"{part.name}: {' and '.join(codes)} read as "
+                f"{'below the limit' if below else 'missing'}, {sum(counts.values()):,} times, "
+                f"in {listing(list(counts))}."
+            )
+    return replace(part, columns=columns, notes=notes)
+
+
+def _coded(column: Any, codes: Sequence[str], below: bool) -> Mask:
+    numbers = [float(code) for code in codes if re.fullmatch(NUMBER, code.strip())]
+    if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
+        values, written = column, np.zeros(len(column), dtype=bool)
+    else:
+        cells = pd.Series(column)
+        values = meanings(cells.to_frame()).values[:, 0]
+        words = [code.strip().casefold() for code in codes]
+        written = cells.astype(str).str.strip().str.casefold().isin(words).to_numpy()
+        written = written & np.isnan(values) & cells.notna().to_numpy()
+    # Where 0 means below the limit, it does not do so in a coded column such as sex.
+    categories = below and np.isin(values[~np.isnan(values)], range(10)).all()
+    return written if categories else written | np.isin(values, numbers)
+
+
+def _replaced(column: Any, coded: Mask, below: bool) -> Any:
+    cells = pd.Series(column)
+    if below:
+        text = cells.astype(object).map(str, na_action="ignore")
+        return text.astype(object).mask(coded, BELOW_LIMIT).infer_objects().array
+    cells = cells.mask(coded)
+    left = meanings(cells.to_frame())
+    # A column of text that held no such word keeps its type, and with it any leading zeros.
+    was_wordy = meanings(pd.Series(column).to_frame()).other.any() or cells.dtype.kind == "f"
+    return left.values[:, 0] if was_wordy and not (left.other | left.below).any() else cells.array

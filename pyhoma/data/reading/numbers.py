@@ -1,0 +1,78 @@
+"""Columns of text as numbers, where every cell is a number or missing."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pyhoma.arrays import Floats
+from pyhoma.data.reading.grid import Part, flatten
+from pyhoma.data.reading.marks import usual_mark, with_points
+from pyhoma.data.spellings import MISSING, Cells, matches
+from pyhoma.errors import DataError
+
+_BATCH_CELLS = 200_000
+_SAMPLE_CELLS = 50_000
+_IDENTIFIER = "0[0-9]+|[0-9]{16,}"  # As a number, it would lose its zeros or its last digits.
+
+
+def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
+    """Numbers where possible, and trimmed text elsewhere and in the ID column at `key`."""
+    height = len(part.rows)
+    others = [j for j in range(len(part.names)) if j != key]
+    sample = flatten([part.columns[j][: _SAMPLE_CELLS // len(others) + 1] for j in others])
+    usual = decimal or usual_mark(pc.utf8_trim_whitespace(sample), part.separator)
+    columns = {} if key is None else {key: _text(flatten([part.columns[key]]))}
+    step, rewritten = max(1, _BATCH_CELLS // height), False
+    for batch in (others[start : start + step] for start in range(0, len(others), step)):
+        text = flatten([part.columns[j] for j in batch])
+        cells = Cells.parse(text) if usual == "." else None
+        if cells is None or cells.other.any():
+            written = pc.utf8_trim_whitespace(text)
+            text, unclear = with_points(written, height, usual, decimal is not None)
+            cells, rewritten = Cells.parse(text), rewritten or text != written
+            # An unclear comma stays text, and is refused if it is used. A point would pass.
+            if (unclear := unclear & ~cells.other).any():
+                column, row = divmod(int(unclear.argmax()), height)
+                raise _unclear(part, batch[column], row)
+        columns.update(zip(batch, _columns(text, cells, height), strict=True))
+    note = f"{part.name}: numbers with decimal commas or marks between thousands were converted."
+    notes = [*part.notes, note] if rewritten else part.notes
+    return replace(part, columns=[columns[j] for j in range(len(columns))], notes=notes)
+
+
+def _columns(text: pa.Array, cells: Cells, height: int) -> list[Any]:
+    values = cells.values.reshape(-1, height)
+    wordy = (cells.other | cells.below).reshape(-1, height).any(1)
+    whole = ((np.trunc(values) == values) | np.isnan(values)).all(1)
+    columns = []
+    for j, column in enumerate(values):
+        if wordy[j] or (whole[j] and _identifies(text.slice(j * height, height))):
+            columns.append(_text(text.slice(j * height, height)))
+        else:
+            columns.append(_integers(column) if whole[j] else column)
+    return columns
+
+
+def _identifies(text: pa.Array) -> bool:
+    return bool(matches(pc.utf8_trim_whitespace(text), _IDENTIFIER).any())
+
+
+def _integers(whole: Floats) -> Any:
+    return whole.astype(np.int64) if (np.abs(whole) < 2**53).all() else whole
+
+
+def _text(cells: pa.Array) -> Any:
+    cells = pc.utf8_trim_whitespace(cells)
+    missing = pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING)))
+    return pc.if_else(missing, None, cells).to_pandas().array
+
+
+def _unclear(part: Part, column: int, row: int) -> DataError:
+    return DataError(
+        f"{part.source().place(part.names[column], row)}: the point in "
+        f"{part.columns[column][row].as_py()!r} can mark decimals or thousands. "
+        "Set decimal to '.' or ',', whichever is the file's decimal mark."
+    )
