@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,10 +88,13 @@ def find_columns(
 
 
 def _widened(x: Measurements, names: tuple[str, ...], present: Mask) -> Measurements:
-    arrays = {"values": x.values, "below": x.below, "limits": x.limits}
-    for field, cells in arrays.items():
-        if cells is not None and not present.all():
-            wide = np.full((len(cells), len(names)), False if field == "below" else np.nan)
-            wide[:, present] = cells
-            arrays[field] = wide
-    return Measurements(names, **arrays)  # type: ignore[arg-type]
+    def widen(cells: Any, blank: float) -> Any:
+        if cells is None or present.all():
+            return cells
+        wide = np.full((len(cells), len(names)), blank)
+        wide[:, present] = cells
+        return wide
+
+    return Measurements(
+        names, widen(x.values, np.nan), widen(x.below, False), widen(x.limits, np.nan)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -27,7 +28,7 @@ class Estimate:
         cls, metric: Callable[[Floats, Floats], Measure], scores: Scores, predicted: Floats
     ) -> "Estimate":
         """The mean over the repeats of `metric(scores.observed, predicted[repeat])`."""
-        values, parts = [], []
+        values, parts = [], list[Any]()
         for repeat, row in enumerate(predicted):
             value, influence = metric(scores.observed, row)
             units = scores.groups if scores.folds is None else scores.folds[repeat] - 1

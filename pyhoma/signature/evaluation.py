@@ -1,19 +1,19 @@
 """The performance of a model in a cohort, and its comparison with another model."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from pyhoma.arrays import Floats
 from pyhoma.signature import metrics
 from pyhoma.signature.auc import compare_auc, cv_auc, roc
-from pyhoma.signature.estimate import LEVEL, TAILS, Estimate
+from pyhoma.signature.estimate import LEVEL, Estimate
 from pyhoma.signature.metrics import Measure
 from pyhoma.signature.net_settings import Family
-from pyhoma.signature.roc_band import wilson
+from pyhoma.signature.roc_band import normal_quantile, wilson
 from pyhoma.signature.scores import Scores
 
 
@@ -122,12 +122,12 @@ def _share(
 ) -> Figure:
     """Wilson's interval, on as many independent rows as would give the same standard error."""
     estimate = Estimate.of(metric, scores, scores.called.astype(float))
-    share, critical, method = estimate.value, ndtri(TAILS[1]), "Wilson"
+    share, critical, method = estimate.value, normal_quantile(LEVEL), "Wilson"
     if not scores.independent:
         critical, method = estimate.critical, f"Wilson, {_method(scores)}"
         if estimate.se > 0 and 0 < share < 1:
             count = min(count, share * (1 - share) / estimate.se**2)
-    lower, upper = np.clip(wilson(share, count, critical), 0, 1)
+    lower, upper = np.clip(wilson(np.array(share), math.ceil(count), critical), 0, 1)
     return Figure(name, share, lower, upper, method)
 
 
@@ -137,7 +137,7 @@ def _correlation(scores: Scores) -> Figure:
     r = np.clip(estimate.value, -1 + 1e-15, 1 - 1e-15)
     if scores.independent:
         spare = len(scores.observed) - 3
-        reach, method = ndtri(TAILS[1]) / np.sqrt(spare) if spare > 0 else np.inf, "Fisher"
+        reach, method = normal_quantile(LEVEL) / np.sqrt(spare) if spare > 0 else np.inf, "Fisher"
     else:
         reach, method = estimate.critical * estimate.se / (1 - r**2), f"Fisher, {_method(scores)}"
     lower, upper = np.tanh(np.arctanh(r) + np.array([-reach, reach]))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyhoma.signature.roles import INTERNAL
+from pyhoma.signature.roles import INTERNAL, TRAINING
 
 if TYPE_CHECKING:
     from pyhoma.signature.result import SignatureStudy
@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 _NAMES = {"auc": "AUC", "r2": "R²", "r": "r"}
 _SHOWN = 5
 _STABLE = 0.8
+_FEWEST_REFITS = 40  # for one to fall in each tail of an interval
 
 
 def sentences(study: "SignatureStudy") -> list[str]:
     """What could mislead, then the model, its performance, and the further analyses."""
-    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _left_out)
+    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _gaps, _left_out)
     return [sentence for part in parts for sentence in part(study)]
 
 
@@ -55,7 +56,7 @@ def _signature(study: "SignatureStudy") -> Iterator[str]:
         return
     beside = f", beside {_some(list(model.design.covariates))}" if model.design.covariates else ""
     yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {_some(chosen)}."
-    if study.protocol == "nested" and study.n_refits:
+    if study.protocol == "nested" and study.n_refits >= _FEWEST_REFITS:
         ours = study.coefficients[study.coefficients["feature"].isin(chosen)]
         yield (
             f"Of these, {(ours['selection_frequency'] >= _STABLE).sum()} were chosen in at least "
@@ -111,12 +112,21 @@ def _change(study: "SignatureStudy") -> Iterator[str]:
     if study.change is None:
         return
     for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
-        cohort = "training" if row.cohort == INTERNAL else row.cohort
         yield (
-            f"For the change in the {cohort} cohort, adjusted for {row.analysis}, the "
-            f"{'cross-validated' if row.out_of_sample else 'in-sample'} AUC is {row.auc:.2f} with "
-            f"the score and {row.baseline_auc:.2f} without it (p = {row.p_value:.2g})."
+            f"For the change in the {_place(row.cohort)} cohort, adjusted for {row.analysis}, "
+            f"the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is {row.auc:.2f} "
+            f"with the score and {row.baseline_auc:.2f} without it (p = {row.p_value:.2g})."
         )
+
+
+def _gaps(study: "SignatureStudy") -> Iterator[str]:
+    rows = study.cohorts[study.cohorts["n_imputed"] + study.cohorts["n_below_limit"] > 0]
+    parts = [
+        f"{row.n_imputed:,} and {row.n_below_limit:,} in the {_place(row.cohort)} cohort"
+        for row in rows.itertuples()
+    ]
+    if parts:
+        yield f"Values imputed, and values below a limit taken as low: {'; '.join(parts)}."
 
 
 def _left_out(study: "SignatureStudy") -> Iterator[str]:
@@ -127,6 +137,10 @@ def _left_out(study: "SignatureStudy") -> Iterator[str]:
     ]
     if parts:
         yield f"Left out: {'; '.join(parts)}."
+
+
+def _place(cohort: str) -> str:
+    return TRAINING if cohort == INTERNAL else cohort
 
 
 def _interval(row: Any) -> str:

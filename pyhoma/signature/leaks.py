@@ -33,7 +33,7 @@ def guard(samples: Samples) -> Samples:
 
 def _id_column(sample: Sample) -> str | None:
     origin = origin_of(sample.cohort.table)
-    return origin and origin.id_column
+    return origin.id_column if origin else None
 
 
 def _labels(sample: Sample, column: str) -> pd.Series | None:

@@ -1,6 +1,7 @@
 """A fitted signature that scores new people, with no R and no participant's row."""
 
 import dataclasses
+import functools
 import os
 from dataclasses import dataclass
 
@@ -34,7 +35,7 @@ class SignatureModel(model_file.Contents):
             f"protocol): {len(self.signature)} of {len(self.design.features)} features"
         )
 
-    @property
+    @functools.cached_property
     def signature(self) -> dict[str, float]:
         """The chosen features, each with its coefficient per SD."""
         pairs = zip(self.design.features, self.coefficients.tolist(), strict=False)

@@ -1,6 +1,5 @@
 """The saved model: a versioned JSON file of names and numbers."""
 
-import dataclasses
 import os
 import tempfile
 from dataclasses import dataclass
@@ -82,7 +81,7 @@ def encode(model: Contents) -> str:
         protocol=model.protocol,
         outcome=model.outcome,
         threshold=model.threshold,
-        design=dataclasses.replace(model.design),
+        design=model.design,
         intercept=model.intercept,
         coefficients=model.coefficients.tolist(),
         mean=preparation.mean.tolist(),

@@ -92,7 +92,7 @@ class Pipeline:
     def _prepare(self, rows: Ints, *, for_new_rows: bool) -> tuple[Mask, Preparation, Floats]:
         x = take(self.x, rows)
         kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
-        impute = for_new_rows or bool(missing(self.x).any(axis=0)[kept].any())
+        impute = for_new_rows or bool(missing(self.x)[:, kept].any())
         logged, offset = self.design.is_logged[kept], self.design.offset
         return kept, *Preparation.learn(take(x, columns=kept), logged, offset, impute=impute)
 

@@ -99,5 +99,6 @@ def usable_columns(x: Measurements, max_missing: float) -> Mask:
 
 
 def _cut(x: Measurements, index: Ints | tuple[slice, Mask]) -> Measurements:
-    below, limits = (None if cells is None else cells[index] for cells in (x.below, x.limits))
-    return dataclasses.replace(x, values=x.values[index], below=below, limits=limits)
+    below = None if x.below is None else x.below[index]
+    limits = None if x.limits is None else x.limits[index]
+    return Measurements(x.names, x.values[index], below, limits)

@@ -9,6 +9,7 @@ import pandas as pd
 from pyhoma.arrays import Floats, Ints
 from pyhoma.data.transform import standardise
 from pyhoma.errors import DataError
+from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
@@ -32,6 +33,7 @@ class Published:
 
     def __init__(self, samples: Samples) -> None:
         n_runs, n_rows = samples.settings.n_runs or NetSettings.n_runs, len(samples.train.y)
+        check_limit("Leave-one-out fits", n_rows, MAX_RUNS, "Use protocol='nested'.")
         self.settings = settings = dataclasses.replace(samples.settings, n_runs=n_runs)
         self.samples = samples
         self.run_folds, self.left_out_folds = (

@@ -1,16 +1,18 @@
 """Which columns of the training table play which part in a signature study."""
 
 import dataclasses
+from typing import Any
 
 import pandas as pd
 
 from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
-from pyhoma.data.columns import Names, check_roles, listing
+from pyhoma.data.columns import Names, check_roles, fold, listing
 from pyhoma.data.origin import locate
 from pyhoma.data.transform import is_categorical, levels_of
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_LEVELS, check_limit
+from pyhoma.provenance import Omission
 from pyhoma.signature.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
 
@@ -22,31 +24,26 @@ _FOLLOW_UP = ("followup", "followup_glucose", "followup_insulin", "followup_weig
 def open_training(table: pd.DataFrame, settings: SignatureSettings) -> Cohort[SignatureSettings]:
     """The training cohort. A range or pattern of features passes over columns with other parts."""
     names = Names.of(table)
-    chosen = {
+    exact: dict[str, Any] = {
         role: tuple(names.expand(getattr(settings, role), role))
         for role in ("covariates", "categorical", "without", "folds", "describe")
     }
-    person = settings.person and names.resolve(settings.person, "person")
-    # Only the external cohorts may have a second visit.
-    later = find_columns(table, [n for role in _FOLLOW_UP if (n := getattr(settings, role))])
-    others = {"covariates": chosen["covariates"], "folds": chosen["folds"]}
+    person = [names.resolve(settings.person, "person")] if settings.person else []
     by_name = names.expand(settings.features, "features")
-    spared = [
-        n for n in (*chosen["covariates"], *chosen["folds"], person) if n and not by_name.get(n)
-    ]
-    settings = dataclasses.replace(
-        settings,
-        **chosen,
-        person=person,
-        exclude=(*settings.exclude, *spared),  # type: ignore[arg-type]
+    spared = [n for n in (*exact["covariates"], *exact["folds"], *person) if not by_name.get(n)]
+    sources = _sources(table, settings)
+    exact |= {"person": next(iter(person), None), "exclude": (*settings.exclude, *spared)}
+    cohort = open_cohort(
+        table, dataclasses.replace(settings, **exact), name=TRAINING, sources=sources
     )
-    cohort = open_cohort(table, settings, name=TRAINING, sources=later.values())
-    features = cohort.settings.features
-    check_roles({"outcome": [cohort.settings.outcome], "features": features, **others})
-    check_roles({"features": features, "person": [person] if person else []})
-    _check_within(chosen["categorical"], "categorical", chosen["covariates"], "covariates")
-    _check_within(chosen["without"], "without", features, "features")
-    return cohort
+    resolved = cohort.settings
+    _check_parts(resolved, person)
+    _check_covariates(names, settings, [*sources, resolved.glucose, resolved.insulin])
+    if settings.protocol == "nested":
+        # Where glmnet's descent stops depends a little on the order, so the table's must not count.
+        resolved = dataclasses.replace(resolved, features=tuple(sorted(resolved.features)))
+    left_out = _passing_over(cohort.left_out, spared)
+    return dataclasses.replace(cohort, settings=resolved, left_out=left_out)
 
 
 def design_of(cohort: Cohort[SignatureSettings]) -> Design:
@@ -71,6 +68,39 @@ def design_of(cohort: Cohort[SignatureSettings]) -> Design:
     return design
 
 
-def _check_within(some: tuple[str, ...], role: str, whole: tuple[str, ...], kind: str) -> None:
-    if strays := sorted(set(some) - set(whole)):
-        raise DataError(f"{role}: {listing(strays)} must be among the {kind}.")
+def _sources(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
+    """The follow-up columns, which the table may lack, and those that give a HOMA-IR away."""
+    later = [name for role in _FOLLOW_UP if (name := getattr(settings, role))]
+    sources = list(find_columns(table, later).values())
+    if "homa" in fold(settings.outcome):
+        sources += [n for n in Names.of(table).all if "homa" in fold(n) or fold(n) == "insulin"]
+    return sources
+
+
+def _check_parts(settings: SignatureSettings, person: list[str]) -> None:
+    parts = {role: getattr(settings, role) for role in ("outcome", "features", "covariates")}
+    check_roles(parts | {"person": person})
+    check_roles(parts | {"folds": settings.folds})
+    for role, whole in (("categorical", "covariates"), ("without", "features")):
+        if strays := sorted(set(getattr(settings, role)) - set(parts[whole])):
+            raise DataError(f"{role}: {listing(strays)} must be among the {whole}.")
+
+
+def _check_covariates(names: Names, settings: SignatureSettings, sources: list[str | None]) -> None:
+    for name, by_name in names.expand(settings.covariates, "covariates").items():
+        if name in sources and not by_name:
+            raise DataError(
+                f"covariates: a range or pattern takes in {name!r}, a source of the outcome. "
+                "Narrow it, or name that column exactly."
+            )
+
+
+def _passing_over(left_out: tuple[Omission, ...], used: list[str]) -> tuple[Omission, ...]:
+    """A column that has another part is no feature, but neither is it left out."""
+    trimmed = (
+        dataclasses.replace(o, names=tuple(name for name in o.names if name not in used))
+        if o.what == "columns"
+        else o
+        for o in left_out
+    )
+    return tuple(omission for omission in trimmed if omission.names)

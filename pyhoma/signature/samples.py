@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -102,7 +102,7 @@ def screened(samples: Samples) -> Samples:
     The published protocol asks that of every cohort, and the nested one of the training cohort.
     """
     settings = samples.settings
-    rules = {
+    rules: dict[str, Callable[[Measurements], Mask]] = {
         f"missing in {settings.max_missing * 100:g}% of rows or more": functools.partial(
             often_missing, share=settings.max_missing
         ),
@@ -163,7 +163,8 @@ def _sample(
 ) -> Sample:
     """The rows that have every covariate, and one of the `needed` features."""
     x = design.read(cohort.table, columns)
-    empty, gaps = missing(x)[:, needed].all(axis=1), missing(x)[:, ~design.is_feature].any(axis=1)
+    empty = np.asarray(missing(x)[:, needed].all(axis=1))
+    gaps = np.asarray(missing(x)[:, ~design.is_feature].any(axis=1))
     cohort = cohort.leave_out(empty, "every feature is missing")
     cohort = cohort.leave_out(gaps[~empty], "a covariate is missing")
     if (empty | gaps).any():

@@ -14,7 +14,7 @@ Protocol = Literal["nested", "published"]
 OUTER_FOLDS = 10
 REPEATS = 5
 REPEATED_UP_TO = 1000  # rows; with more, the draw of the folds hardly moves the estimate
-BOOTSTRAP_DRAWS = 200
+BOOTSTRAP_DRAWS = 100
 
 # The settings that mean something only where another has a certain value.
 _ONLY_WITH = {
@@ -26,11 +26,11 @@ _ONLY_WITH = {
     ("family", "binomial"): ("positive", "cutoff", "threshold"),
 }  # fmt: skip
 _NEEDS = {
-    "categorical": "covariates",
-    "followup_glucose": "followup_insulin",
-    "followup_insulin": "followup_glucose",
-    "weight": "followup_weight",
-    "followup_weight": "weight",
+    "categorical": ("covariates",),
+    "followup_glucose": ("followup_insulin", "glucose_unit", "insulin_unit"),
+    "followup_insulin": ("followup_glucose",),
+    "weight": ("followup_weight",),
+    "followup_weight": ("weight",),
 }
 _EXCLUDES = {
     "positive": ("cutoff", "followup", "followup_glucose"),
@@ -171,9 +171,9 @@ class SignatureSettings(StudySettings):
         for (switch, value), names in _ONLY_WITH.items():
             if getattr(self, switch) != value and (idle := [n for n in names if n in given]):
                 raise ValueError(f"{idle[0]} applies only with {switch}={value!r}. Leave it out")
-        for name, other in _NEEDS.items():
-            if name in given and other not in given:
-                raise ValueError(f"{name} needs {other} too")
+        for name, others in _NEEDS.items():
+            if name in given and (lacking := [other for other in others if other not in given]):
+                raise ValueError(f"{name} needs {lacking[0]} too")
         for name, others in _EXCLUDES.items():
             if name in given and (clash := [other for other in others if other in given]):
                 raise ValueError(f"{name} and {clash[0]} cannot be used together. Leave one out")

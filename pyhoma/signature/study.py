@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import itertools
 import re
 import threading
 import warnings
@@ -21,6 +22,7 @@ from pyhoma.signature.analysis import Analysis
 from pyhoma.signature.change import follow_ups
 from pyhoma.signature.leaks import guard
 from pyhoma.signature.nested import Nested
+from pyhoma.signature.preparation import often_missing
 from pyhoma.signature.published import Published
 from pyhoma.signature.result import SignatureStudy
 from pyhoma.signature.roles import INTERNAL, TRAINING
@@ -125,6 +127,10 @@ def _other_models(protocol: Nested | Published, samples: Samples) -> dict[str, d
 def _notes(samples: Samples, analysis: Analysis, resolved: SignatureSettings) -> Iterator[str]:
     for name, sample in samples.all.items():
         yield from (f"In the {name} cohort: {note}" for note in sample.cohort.notes)
+    for name, sample in samples.external.items():
+        often = itertools.compress(sample.x.names, often_missing(sample.x, resolved.max_missing))
+        if sparse := [feature for feature in often if feature in analysis.model.signature]:
+            yield f"In the {name} cohort, {listing(sparse)} (in the signature) is often missing."
     if passed_over := (resolved.n_bootstrap or len(analysis.refits)) - len(analysis.refits):
         yield f"{passed_over:,} resamples had too few people to tune on, and were passed over."
     internal = analysis.scores[INTERNAL]

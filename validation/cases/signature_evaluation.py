@@ -1,0 +1,61 @@
+"""The measures of performance, against base R."""
+
+import functools
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pyhoma.signature import curves, evaluation, metrics
+from pyhoma.signature.scores import Scores
+from validation.case import Case, Quantity, Values
+from validation.inputs import hard, package_data
+
+SUMS = 1e-11, "sums in another order"
+NEWTON = 1e-8, "both stop iterating at about 1e-9"
+QUANTITIES = (
+    Quantity("sensitivity", "prop.test", *SUMS),
+    Quantity("specificity", "prop.test", *SUMS),
+    Quantity("brier", "t.test", *SUMS),
+    Quantity("calibration_intercept", "glm", *NEWTON),
+    Quantity("calibration_slope", "glm", *NEWTON),
+    Quantity("net_benefit", "mean", *SUMS),
+    Quantity("r2", "sum", *SUMS),
+    Quantity("r2_difference", "sum", *SUMS),
+    Quantity("rmse", "mean", *SUMS),
+    Quantity("r", "cor.test", *SUMS),
+    Quantity("refit_adjusted_r2", "lm", *SUMS),
+)
+
+
+def inputs(name: str) -> Values:
+    """Two scores, from the two columns that go best with the outcome."""
+    x, value = hard(name) if name == "tied" else package_data(name)
+    r = np.corrcoef(x.T, value)[-1, :-1]
+    best, second = ((x - x.mean(axis=0)) / x.std(axis=0) * np.sign(r)).T[np.argsort(-abs(r))[:2]]
+    y = (value > value.mean()).astype(float)
+    return {"y": y, "value": value, "p": expit(best), "other": second, "threshold": 0.45}
+
+
+def ours(given: Values) -> Values:
+    binary = Scores(given["y"], given["p"][None], given["threshold"])
+    link, other = logit(given["p"]), given["other"]
+    linear, rival = (Scores(given["value"], scores[None]) for scores in (link, other))
+    figures = [
+        *evaluation.performance(binary, "binomial"),
+        *evaluation.performance(linear, "gaussian"),
+    ]
+    found = {f.metric: [f.value, f.lower, f.upper] for f in figures}
+    dependent = np.column_stack([link, other, link - other])
+    return found | {
+        "net_benefit": curves.decision_curve(binary)["net_benefit"],
+        "r2": found["r2"][0],
+        "rmse": found["rmse"][0],
+        "r2_difference": next(evaluation.compare(linear, rival, "gaussian")).difference,
+        "refit_adjusted_r2": metrics.refit_adjusted_r2(dependent, given["value"]),
+    }
+
+
+CASES = [
+    Case(name, "signature_evaluation", functools.partial(inputs, name), ours, QUANTITIES)
+    for name in ("aSAH", "QuickStartExample", "tied")
+]

@@ -1,0 +1,150 @@
+"""Both protocols of the signature study, against plain R from the same seed."""
+
+import functools
+
+import numpy as np
+import pandas as pd
+
+import pyhoma
+from pyhoma.arrays import Floats
+from validation.case import Case, Quantity, Values
+from validation.inputs import package_data
+
+FITS = 1e-9, "the same glmnet fits, of data scaled with other rounding"
+NESTED = (
+    Quantity("coefficients", "glmnet::cv.glmnet", *FITS),
+    Quantity("scores", "glmnet::cv.glmnet", *FITS),
+    Quantity("internal_estimate", "cvAUC::cvAUC, or R²", *FITS),
+    Quantity("covariates_only", "glm", 1e-8, "both stop iterating at about 1e-9"),
+    Quantity("coefficient_intervals", "quantile", *FITS),
+    Quantity("selection_frequency", "rowMeans", 0, "counts"),
+    Quantity("permuted", "sample", *FITS),
+)
+BINARY = (
+    Quantity("auc_interval", "cvAUC::cvAUC, qt", *FITS),
+    Quantity("comparison_p", "cvAUC::cvAUC, pt", *FITS),
+)
+PUBLISHED = (
+    Quantity("coefficients", "missForest, glmnet::cv.glmnet", *FITS),
+    Quantity("leave_one_out", "glmnet::cv.glmnet", *FITS),
+    Quantity("performance", "pROC::ci.auc, or cor.test", *FITS),
+    Quantity("change", "glm, pROC::auc", *FITS),
+)
+
+
+def _table(x: Floats, **columns: Floats) -> pd.DataFrame:
+    return pd.DataFrame(x).add_prefix("x").assign(**columns)
+
+
+def nested_inputs(name: str, family: str, grouped: bool, **settings: object) -> Values:
+    x, y = package_data(name)
+    rows = np.arange(len(y))
+    groups = rows * 2 // 5 if grouped else rows
+    return {"x": x[:, :8], "y": y, "groups": groups + 1, "family": family, "seed": 3, **settings}
+
+
+def nested(given: Values) -> Values:
+    table = _table(given["x"], y=given["y"], group=given["groups"])
+    study = pyhoma.metabolite_signature(
+        table,
+        outcome="y",
+        features="x*",
+        covariates="x7",
+        groups="group",
+        family=given["family"],
+        l1_ratio=tuple(given["l1_ratio"]),
+        lambda_rule=given["rule"],
+        seed=given["seed"],
+        n_folds=4,
+        outer_folds=4,
+        n_repeats=2,
+        n_bootstrap=4,
+        n_permutations=1,
+    )
+    main = study.performance.iloc[0]
+    return {
+        "coefficients": study.coefficients["coefficient"],
+        "scores": study.scores["signature"]["internal"].predicted,
+        "internal_estimate": main["value"],
+        "auc_interval": [main["lower"], main["upper"]],
+        "covariates_only": study.scores["covariates only"]["internal"].predicted,
+        "comparison_p": study.comparisons["p_value"][0],
+        "coefficient_intervals": study.coefficients[["median", "lower", "upper"]],
+        "selection_frequency": study.coefficients["selection_frequency"],
+        "permuted": study.permutation_null["value"],
+    }
+
+
+def published_inputs(family: str) -> Values:
+    """glmnet's example as two cohorts with gaps; the second has a simulated follow-up."""
+    x, value = package_data("QuickStartExample")
+    x, rng = x[:, :7], np.random.default_rng(1)
+    x[::13, 1] = x[::17, 4] = x[40::4, 6] = np.nan
+    weight_change = rng.normal(size=60)
+    return {
+        "x": x[:40],
+        "value": value[:40],
+        "new_x": x[40:],
+        "new_value": value[40:],
+        "later": value[40:] / 2 + weight_change + rng.normal(size=60),
+        "weight_change": weight_change,
+        "family": family,
+        "seed": 5,
+    }
+
+
+def published(given: Values) -> Values:
+    visit = {"later": given["later"], "before": np.zeros(60), "after": given["weight_change"]}
+    study = pyhoma.metabolite_signature(
+        _table(given["x"], y=given["value"]),
+        outcome="y",
+        features="x*",
+        external=_table(given["new_x"], y=given["new_value"], **visit),
+        protocol="published",
+        family=given["family"],
+        seed=given["seed"],
+        n_folds=4,
+        n_runs=5,
+        followup="later",
+        weight="before",
+        followup_weight="after",
+    )
+    main = study.performance[study.performance["metric"].isin(["auc", "r"])]
+    return {
+        "coefficients": [study.model.intercept, *study.model.coefficients],
+        "leave_one_out": study.scores["signature"]["internal"].predicted[0],
+        "performance": main[["value", "lower", "upper"]],
+        "change": study.change[["auc", "baseline_auc"]],
+    }
+
+
+CASES = [
+    Case(
+        "BinomialExample, in groups",
+        "signature_nested",
+        functools.partial(
+            nested_inputs, "BinomialExample", "binomial", True, l1_ratio=[0.5], rule="min"
+        ),
+        nested,
+        NESTED + BINARY,
+    ),
+    Case(
+        "QuickStartExample, mix tuned, lambda.1se",
+        "signature_nested",
+        functools.partial(
+            nested_inputs, "QuickStartExample", "gaussian", False, l1_ratio=[0.2, 1], rule="1se"
+        ),
+        nested,
+        NESTED,
+    ),
+    *(
+        Case(
+            f"QuickStartExample with gaps, {family}",
+            "signature_published",
+            functools.partial(published_inputs, family),
+            published,
+            PUBLISHED,
+        )
+        for family in ("binomial", "gaussian")
+    ),
+]
