@@ -1,1 +1,1 @@
-"""PLS with one outcome, for many fits at once. Arrays hold a row per fit."""
+"""PLS with one outcome, for a batch of models at once."""
