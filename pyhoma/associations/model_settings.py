@@ -1,4 +1,4 @@
-"""The settings of one validated PLS model."""
+"""The settings of a validated PLS model, which the estimators and the study share."""
 
 from typing import Annotated, Literal
 
@@ -12,27 +12,25 @@ Loss = Literal["rmsep", "mae"]
 
 @settings
 class ModelSettings:
-    """How a model is validated and its component count chosen. The defaults are mvpa's."""
+    """How a PLS model is validated, and its number of components chosen."""
 
     max_components: Annotated[
-        int, Field(ge=1, le=MAX_COMPONENTS, description="The most PLS components to try.")
+        int, Field(ge=1, le=MAX_COMPONENTS, description="The most components to try.")
     ] = 8
     n_splits: Annotated[int, Field(ge=1, le=MAX_SPLITS, description="Monte Carlo splits.")] = 1000
     calibration_fraction: Annotated[
-        float, Field(gt=0, lt=1, description="The share of rows that each split calibrates on.")
+        float, Field(gt=0, lt=1, description="The share of rows that each split fits on.")
     ] = 0.5
     threshold: Annotated[
         float,
         Field(
             ge=0,
             le=1,
-            description="Keep a component if at most this share of splits does no better with it "
-            "than the median without it.",
+            description="A component is kept if at most this share of splits do no better than "
+            "the median without it.",
         ),
     ] = 0.5
     scale: Annotated[
-        bool, Field(description="Scale features by their SDs in each split and in the final fit.")
+        bool, Field(description="Scale features again within each split, by its own SDs.")
     ] = False
-    loss: Annotated[
-        Loss, Field(description="The held-out error: root mean square or mean absolute.")
-    ] = "rmsep"
+    loss: Annotated[Loss, Field(description="The measure of prediction error.")] = "rmsep"

@@ -1,1 +1,1 @@
-"""PLS with one outcome, for a batch of models at once."""
+"""PLS with one outcome, for many fits at once. Arrays hold a row per fit."""
