@@ -1,0 +1,62 @@
+"""A look at a study's own variables: correlations, PCA and normal probability."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.explore.correlation import correlations
+from pyhoma.explore.normality import NormalProbability, normal_probability
+from pyhoma.explore.pca import Pca, pca
+
+MOST_CELLS = 5_000_000  # past this, every k-th row is looked at
+FEWEST_ROWS = 500
+MOST_IN_MATRIX = 60  # features
+_METHODS = ("pearson", "spearman")
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """Of the outcome and the features after any log and imputation, and before adjustment."""
+
+    outcome_correlations: pd.DataFrame  # a row per feature: plain, and partial as the final stage
+    matrix: pd.DataFrame  # Pearson's, among the outcome and the features that follow it most
+    pca: Pca  # of the features
+    normality: NormalProbability
+    n_rows: int  # looked at: all of the study's, unless the table is very large
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        matrix = self.matrix.reset_index(names="column", allow_duplicates=True)
+        return {
+            "outcome_correlations": self.outcome_correlations,
+            "correlation_matrix": matrix,
+            **{f"pca_{name}": table for name, table in self.pca.tables().items()},
+            **self.normality.tables(),
+        }
+
+
+def rows_to_explore(n_rows: int, n_columns: int) -> slice:
+    """Every row, or every k-th."""
+    return slice(None, None, math.ceil(n_rows / max(FEWEST_ROWS, MOST_CELLS // n_columns)))
+
+
+def explore(table: pd.DataFrame, outcome: str, features: list[str]) -> Exploration:
+    """Explore a table whose other columns are the covariates."""
+    covariates = list(table.columns.difference([outcome, *features], sort=False))
+    found = {
+        prefix + method: correlations(
+            table, columns=features, against=outcome, covariates=adjusted_for, method=method
+        ).matrix.iloc[:, 0]
+        for prefix, adjusted_for in {"": [], "partial_": covariates}.items()
+        for method in _METHODS
+    }
+    by_feature = pd.DataFrame(found).reindex(features)
+    leading = np.sort(np.argsort(-by_feature["pearson"].abs().to_numpy())[:MOST_IN_MATRIX])
+    return Exploration(
+        by_feature.reset_index(names="feature").assign(n=len(table)),
+        correlations(table, columns=[outcome, *by_feature.index[leading]]).matrix,
+        pca(table, columns=features),
+        normal_probability(table, columns=[outcome, *features]),
+        len(table),
+    )
