@@ -1,0 +1,67 @@
+"""A user's own splits, in any of scikit-learn's forms, as masks of splits x rows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from pyhoma.arrays import Floats, Mask
+from pyhoma.errors import DataError
+from pyhoma.limits import MAX_SPLIT_CELLS, MAX_SPLITS, check_limit
+
+
+def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask | None]:
+    """The calibration rows, and the validation rows unless they are simply all the others."""
+    if isinstance(cv, np.ndarray) and cv.ndim == 2 and cv.dtype != object:
+        calibration, validation = _from_matrix(cv, len(x)), None
+    else:
+        pairs = cv if isinstance(cv, list | tuple) else check_cv(cv).split(x, y, groups)
+        calibration, validation = _from_pairs(pairs, len(x))
+    held_out = ~calibration if validation is None else validation
+    _refuse(np.count_nonzero(calibration, axis=1) < 2, "has fewer than 2 rows to calibrate on")
+    _refuse(~held_out.any(axis=1), "has no row to validate on")
+    return calibration, validation
+
+
+def _from_matrix(cv: Any, n_rows: int) -> Mask:
+    mask = cv.astype(bool, copy=False)
+    if not len(cv) or cv.shape[1] != n_rows or (mask is not cv and (cv != mask).any()):
+        raise DataError(
+            f"cv as a matrix needs a row per split and {n_rows} columns, with 1 or True to "
+            f"calibrate and 0 or False to validate; got one of shape {cv.shape}."
+        )
+    return mask
+
+
+def _from_pairs(pairs: Iterable[Any], n_rows: int) -> tuple[Mask, Mask | None]:
+    roles, sizes, most = [], [], min(MAX_SPLITS, MAX_SPLIT_CELLS // n_rows)
+    for number, pair in enumerate(pairs, 1):
+        check_limit("Splits in cv", number, most, "Give fewer.")
+        role = np.zeros(n_rows, dtype=np.int8)
+        try:
+            train, test = map(_positions, pair)
+            role[train], role[test] = 1, 2
+        except (IndexError, TypeError, ValueError):
+            raise DataError(
+                f"cv: split {number} is not a pair (train, test) of positions below {n_rows}."
+            ) from None
+        roles.append(role)
+        sizes.append(len(train) + len(test))
+    if not roles:
+        raise DataError("cv holds no split.")
+    table = np.array(roles)
+    complete = table.all()
+    used = n_rows if complete else np.count_nonzero(table, axis=1)
+    _refuse(np.not_equal(sizes, used), "takes a row twice, or on both sides")
+    return table == 1, None if complete else table == 2
+
+
+def _positions(rows: Any) -> Any:
+    rows = np.asarray(rows)
+    return np.flatnonzero(rows) if rows.dtype == bool else rows
+
+
+def _refuse(faulty: Mask, fault: str) -> None:
+    if faulty.any():
+        raise DataError(f"cv: split {faulty.argmax() + 1} {fault}.")
