@@ -138,7 +138,7 @@ class _Refit:
         if self.scale:
             x = x * np.sqrt(inverse(squares(x)))[:, None, :]
         if x.shape[2] > x.shape[1]:  # As many axes as rows give the same fit.
-            x = transposed(np.linalg.qr(transposed(x), mode="r"))
+            x = transposed(np.asarray(np.linalg.qr(transposed(x), mode="r")))
         xy = (transposed(y) @ x)[:, 0]
         path = path_from_cross_products(transposed(x) @ x, xy, squares(y)[:, 0], most)
         return x @ path.coefficients.transpose(1, 2, 0)

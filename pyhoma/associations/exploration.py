@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from pyhoma.explore.pca import Pca, pca
 MOST_CELLS = 5_000_000  # past this, every k-th row is looked at
 FEWEST_ROWS = 500
 MOST_IN_MATRIX = 60  # features
-_METHODS = ("pearson", "spearman")
+_METHODS: Final = ("pearson", "spearman")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +42,22 @@ def rows_to_explore(n_rows: int, n_columns: int) -> slice:
     return slice(None, None, math.ceil(n_rows / max(FEWEST_ROWS, MOST_CELLS // n_columns)))
 
 
-def explore(table: pd.DataFrame, outcome: str, features: list[str]) -> Exploration:
+def explore(table: pd.DataFrame, outcome: str, features: tuple[str, ...]) -> Exploration:
     """Explore a table whose other columns are the covariates."""
-    covariates = list(table.columns.difference([outcome, *features], sort=False))
+    covariates = tuple(table.columns.difference([outcome, *features], sort=False))
     found = {
         prefix + method: correlations(
             table, columns=features, against=outcome, covariates=adjusted_for, method=method
         ).matrix.iloc[:, 0]
-        for prefix, adjusted_for in {"": [], "partial_": covariates}.items()
+        for prefix, adjusted_for in {"": (), "partial_": covariates}.items()
         for method in _METHODS
     }
-    by_feature = pd.DataFrame(found).reindex(features)
+    by_feature = pd.DataFrame(found).reindex(list(features))
     leading = np.sort(np.argsort(-by_feature["pearson"].abs().to_numpy())[:MOST_IN_MATRIX])
     return Exploration(
         by_feature.reset_index(names="feature").assign(n=len(table)),
-        correlations(table, columns=[outcome, *by_feature.index[leading]]).matrix,
+        correlations(table, columns=(outcome, *by_feature.index[leading])).matrix,
         pca(table, columns=features),
-        normal_probability(table, columns=[outcome, *features]),
+        normal_probability(table, columns=(outcome, *features)),
         len(table),
     )

@@ -83,12 +83,12 @@ def permutation_test(
     statistics = _most_extreme(np.vstack([null.r2_by_count(y), *r2]))
     n_values = len(statistics)  # The observed order counts among the permutations.
     stepped = np.empty_like(strengths)
-    stepped[null.rising] = np.maximum.accumulate(sum(familywise)[::-1])[::-1]
+    stepped[null.rising] = np.maximum.accumulate(np.sum(familywise, axis=0)[::-1])[::-1]
     return PermutationTest(
         float(np.mean(statistics >= statistics[0] - _TIE)),
         float(statistics[0]),
         statistics[1:],
-        (1 + sum(alone)) / n_values,
+        (1 + np.sum(alone, axis=0)) / n_values,
         (1 + stepped) / n_values,
     )
 

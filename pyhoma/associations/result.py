@@ -56,7 +56,7 @@ class AssociationStudy(Result):
                 parts.append(variables.frame(rows, variables.covariates[name]))
         table = pd.concat(parts, axis=1)
         table.attrs = {REAL_VALUES: self.data.attrs.get(REAL_VALUES, ())}
-        return explore(table, variables.names[0], list(variables.names[variables.features]))
+        return explore(table, variables.names[0], variables.names[variables.features])
 
     def findings(self) -> list[str]:
         return findings.describe(self)

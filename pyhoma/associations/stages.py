@@ -19,6 +19,8 @@ from pyhoma.associations.projection import (
 from pyhoma.associations.settings import AssociationSettings, stage_name
 from pyhoma.associations.variables import Variables
 
+_CELLS_AT_ONCE = 2_000_000  # so that a large table is copied only once
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -82,8 +84,9 @@ class StageFitter:
         bases = dict(zip(terms, orthonormal_bases(terms.values()), strict=True))
         basis = joint_basis(bases.values(), values)
         columns = np.r_[(self.variables.features, *further)]
-        # A slice makes no copy, which counts when the table is large.
-        x = project_out(values[:, columns if further else self.variables.features], basis)
+        x, step = np.empty((len(values), len(columns))), max(1, _CELLS_AT_ONCE // len(values))
+        for at in range(0, len(columns), step):
+            x[:, at : at + step] = project_out(values[:, columns[at : at + step]], basis)
         y = project_out(values[:, :1], basis)[:, 0]
         partition = [
             variance_partition(values, names, bases),

@@ -84,9 +84,9 @@ def _with_covariates(
     settings, names = cohort.settings, Names.of(cohort.table)
     covariates: dict[str, str | tuple[str, ...]] = {}
     for name, specs in settings.covariates.items():
-        columns = tuple(names.expand(specs, f"covariate {name!r}"))
-        names.positions(columns)
-        covariates[name] = columns[0] if isinstance(specs, str) and len(columns) == 1 else columns
+        chosen = tuple(names.expand(specs, f"covariate {name!r}"))
+        names.positions(chosen)
+        covariates[name] = chosen[0] if isinstance(specs, str) and len(chosen) == 1 else chosen
     settings = dataclasses.replace(settings, covariates=covariates)
 
     columns = settings.covariate_columns()

@@ -1,0 +1,118 @@
+"""Error rates and coverage of the association study, on simulated cohorts with real confounding.
+
+`python -m benchmarks.association_simulations [COHORTS]` prints the tables in
+docs/methods-associations.md.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pyhoma
+from pyhoma.associations.result import AssociationStudy
+
+SINGLE = {"age": "age", "first": "u", "second": "v"}
+BLOCKS = {"age": "age", "first": "a?", "second": "b?"}
+
+
+def cohort(
+    seed: int, n_rows: int = 200, n_features: int = 20, effect: float = 0, n_groups: int = 0
+) -> pd.DataFrame:
+    """Age and two correlated blocks cause the outcome and the features.
+
+    `u` and `v` are all that the blocks contribute. With no `effect`, the outcome and the features
+    are otherwise independent. Groups of unequal size share half of the rest, in every column.
+    """
+    population, rng = np.random.default_rng(0), np.random.default_rng([1, seed])
+    group = rng.integers(n_groups, size=n_rows) if n_groups else np.arange(n_rows)
+
+    def noise(n_columns: int) -> np.ndarray:
+        own, shared = rng.normal(size=(2, n_rows, n_columns))
+        return (own + shared[group]) / np.sqrt(2)
+
+    age, common, factors = noise(1), noise(1), noise(3)
+    a, b = common + 0.7 * noise(3), common + 0.7 * noise(5)
+    causes = np.column_stack([age, a @ [0.6, 0.3, 0], b @ [0.4, 0.3, 0.2, 0, 0]])
+    loadings = population.normal(0.2, 0.5, size=(6, n_features))
+    x = np.hstack([causes, factors]) @ loadings + 0.7 * noise(n_features)
+    y = causes @ [0.3, 0.4, 0.3] + effect * factors[:, 0] + 0.7 * noise(1)[:, 0]
+    blocks = [pd.DataFrame(v).add_prefix(name) for name, v in {"x": x, "a": a, "b": b}.items()]
+    table = pd.concat(blocks, axis=1).assign(y=y, group=group)
+    return table.join(pd.DataFrame(causes, columns=["age", "u", "v"]))
+
+
+def study(table: pd.DataFrame, covariates: dict[str, str], **options: Any) -> AssociationStudy:
+    options = {"n_splits": 100, "adjustments": [list(covariates)], "n_jobs": 1} | options
+    return pyhoma.net_associations(
+        table, outcome="y", features="x*", covariates=covariates, **options
+    )
+
+
+def error_rates(n_cohorts: int) -> pd.DataFrame:
+    """How often each verdict is given where there is no net association."""
+    designs = {
+        "single covariates, 200 x 20": (SINGLE, {}),
+        "blocks, 200 x 20": (BLOCKS, {}),
+        "blocks, 60 x 200": (BLOCKS, {"n_rows": 60, "n_features": 200}),
+        "single covariates, 40 groups": (SINGLE, {"n_groups": 40}),
+    }
+    rates = {}
+    for name, (covariates, shape) in designs.items():
+        groups = "group" if "n_groups" in shape else None
+        verdicts = []
+        for seed in range(n_cohorts):
+            options = {"groups": groups, "n_permutations": 99, "seed": seed}
+            found = study(cohort(seed, **shape), covariates, **options)
+            test, check = found.final.permutation, found.whole_block
+            doubted = bool(check and not check.agrees)
+            verdicts.append(
+                {
+                    "model p <= 0.05": test.p_value <= 0.05,
+                    "any family-wise p <= 0.05": test.feature_p_familywise.min() <= 0.05,
+                    "components > 0": found.final.model.n_components > 0,
+                    "predictive, untested": found.final.model.predictive,
+                    "and with no caution": found.final.model.predictive and not doubted,
+                }
+            )
+        rates[name] = pd.DataFrame(verdicts).mean()
+    return pd.DataFrame(rates).T
+
+
+def coverage(n_cohorts: int) -> pd.DataFrame:
+    """How often the 95% intervals hold the value in 200,000 people, at the same counts."""
+    designs = {"200 x 20": {}, "800 x 20": {"n_rows": 800}, "60 groups": {"n_groups": 60}}
+    options = {
+        "adjustments": [["age"], ["age", "first"]],
+        "n_components": 2,
+        "block_components": {"first": 2, "second": 2},
+        "n_splits": 2,
+    }
+    truth = study(cohort(10**6, 200_000, effect=0.5), BLOCKS, **options).stages.values()
+    before, after = (stage.model.features["selectivity_ratio"].to_numpy() for stage in truth)
+    explained = [stage.outcome_variance_explained for stage in truth]
+    true = {
+        "intervals": np.concatenate([before, after]),
+        "changes": 1 - explained[1] / explained[0],
+        "feature_changes": after - before,
+    }
+    rates = {}
+    for name, shape in designs.items():
+        groups = "group" if "n_groups" in shape else None
+        covered = []
+        for seed in range(n_cohorts):
+            table = cohort(seed, effect=0.5, **shape)
+            found = study(table, BLOCKS, groups=groups, n_bootstrap=100, seed=seed, **options)
+            ends = {kind: getattr(found.bootstrap, kind) for kind in true}
+            covered.append(
+                {k: ((e.lower <= true[k]) & (true[k] <= e.upper)).mean() for k, e in ends.items()}
+            )
+        rates[name] = pd.DataFrame(covered).mean()
+    return pd.DataFrame(rates).T.set_axis(["SR", "share accounted for", "change in SR"], axis=1)
+
+
+if __name__ == "__main__":
+    n_cohorts = int(sys.argv[1]) if len(sys.argv) > 1 else 500
+    for simulate in (error_rates, coverage):
+        print(simulate(n_cohorts).to_string(float_format="{:.1%}".format), flush=True)

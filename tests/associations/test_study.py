@@ -1,0 +1,266 @@
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pyhoma
+from benchmarks.association_simulations import cohort
+from pyhoma import DataError
+from pyhoma.associations import exploration, tables
+from pyhoma.settings import as_dict
+
+COVARIATES = {"age": "age", "first": "a?", "second": ["b0", "b1", "b2", "b3", "b4"]}
+FEATURES = [f"x{j}" for j in range(8)]
+
+
+@pytest.fixture
+def table():
+    return cohort(0, 150, 8, effect=0.8)
+
+
+def run(table, **options):
+    defaults = {"outcome": "y", "features": FEATURES, "covariates": COVARIATES, "n_splits": 40}
+    return pyhoma.net_associations(table, **defaults | options)
+
+
+def ratios(study):
+    return study.final.model.features["selectivity_ratio"]
+
+
+def assert_same(study, other):
+    theirs = tables.of_study(other)
+    for name, ours in tables.of_study(study).items():
+        pd.testing.assert_frame_equal(ours, theirs[name], check_exact=True)
+
+
+def omissions(study):
+    return {omission.reason: omission.names for omission in study.provenance.left_out}
+
+
+@pytest.mark.parametrize(
+    ("covariates", "stages"),
+    [
+        (COVARIATES, ["age", "age + first", "age + second", "age + first + second"]),
+        (["age", "u"], ["age + u"]),
+        ({"block": ["u"]}, ["unadjusted", "block"]),
+        (["b0:b4", "age"], ["age", "b0:b4 + age"]),
+        (None, ["unadjusted"]),
+    ],
+)
+def test_default_stages(table, covariates, stages):
+    assert run(table, covariates=covariates).tables()["summary"]["stage"].tolist() == stages
+
+
+def test_resolved_settings_give_the_same_study(table):
+    study = run(table, features="*", exclude=["u", "v", "group"], n_permutations=19, n_bootstrap=20)
+    assert study.settings.features == tuple(FEATURES)
+    assert_same(study, pyhoma.net_associations(table, **as_dict(study.settings)))
+
+
+def test_workers_change_nothing(table):
+    options = {"n_permutations": 300, "n_bootstrap": 70, "adjustments": [[], ["first"]]}
+    serial = run(table, n_jobs=1, **options)
+    assert_same(serial, run(table, n_jobs=3, **options))
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        assert_same(serial, run(table, n_jobs=2, **options))
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 1000), st.permutations(FEATURES), st.integers(-9, 9))
+def test_order_and_units_change_nothing_and_shares_sum_to_one(seed, order, power):
+    table = cohort(seed, 60, 8, effect=0.8)
+    study = run(table, n_components=2)
+    units = {name: (table[name] + 3) * 10.0**power for name in ("x1", "y", "a0", "age")}
+    other = run(table.assign(**units).iloc[:, ::-1], features=order, n_components=2)
+    np.testing.assert_allclose(ratios(other)[FEATURES], ratios(study), rtol=1e-7, atol=1e-10)
+    np.testing.assert_allclose(study.final.partition.sum(axis=1), 1)
+    covariates = [table["age"], *(block.scores for block in study.blocks.values())]
+    np.testing.assert_allclose(study.final.model.score @ np.column_stack(covariates), 0, atol=1e-9)
+
+
+def test_categories_as_text_or_codes_equal_their_dummies(table):
+    codes = np.arange(len(table)) % 70
+    dummies = pd.get_dummies(codes, prefix="d", dtype=float)
+    table = table.join(dummies).assign(code=codes, text=[f"school {code}" for code in codes])
+    expected = run(table, covariates={"s": "d_*"}, block_adjustment="span", n_components=2)
+    for options in ({"covariates": "text"}, {"covariates": "code", "categorical": "code"}):
+        np.testing.assert_allclose(ratios(run(table, n_components=2, **options)), ratios(expected))
+
+
+def test_filter_and_log_with_offset(table):
+    study = run(table, where="age > -1", log=["x*", "y"], log_offset=20)
+    by_hand = table[table["age"] > -1].copy()
+    by_hand[[*FEATURES, "y"]] = np.log(by_hand[[*FEATURES, "y"]] + 20)
+    np.testing.assert_allclose(ratios(study), ratios(run(by_hand)))
+
+
+def test_rows_with_gaps_are_counted_or_imputed(table):
+    table.loc[[0, 1], "y"] = table.loc[[1, 2, 3], "x2"] = table.loc[4, "age"] = np.nan
+    study = run(table)
+    assert list(omissions(study).values()) == [("0", "1"), ("2", "3", "4")]
+    assert "3 rows left out (a value is missing, most often x2" in study.summary()
+    np.testing.assert_allclose(ratios(study), ratios(run(table.dropna())))
+    imputed = run(table, impute=True)
+    assert len(imputed.variables.rows) == 148
+    assert "Missing values (3) were imputed" in imputed.summary()
+
+
+def test_values_below_a_limit_are_low(table):
+    low = table["x0"].nsmallest(6).index
+    table["x0"] = table["x0"].astype(object).mask(table.index.isin(low), "<LOD")
+    x0 = run(table).variables.frame(slice(None), slice(1, 2))["x0"]
+    assert x0[low].max() < x0.drop(low).min()
+
+
+def test_constant_and_empty_features_are_left_out_and_named(table):
+    study = run(table.assign(one=0.1, none=np.nan), features=["one", *FEATURES, "none"])
+    assert omissions(study) == {"constant or empty": ("one", "none")}
+    np.testing.assert_allclose(ratios(study), ratios(run(table)))
+
+
+def test_what_the_covariates_use_up_is_reported(table):
+    table = table.assign(months=12 * table["age"], site="here", x0=table["age"] - table["u"])
+    options = {"covariates": ["age", "months", "site", "u"], "n_permutations": 19}
+    study = run(table, **options)
+    assert study.final.skipped == ("months", "site")
+    assert "leave nothing of these features: 'x0'" in study.summary()
+    assert study.tables()["features"]["p_familywise"][0] == 1
+    without = run(table, covariates=["age", "u"], features=FEATURES[1:])
+    np.testing.assert_allclose(ratios(study)[1:], ratios(without))
+    study = run(table.assign(y=table["age"] + table["u"]), n_bootstrap=20, **options)
+    assert "nothing is left of y" in study.findings()[0]
+    assert study.tables()["summary"]["n_components"].tolist() == [0]
+
+
+def test_a_block_that_predicts_nothing_has_no_score(table):
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(150, 6))).add_prefix("n")
+    study = run(table.join(noise), covariates={"noise": "n?"}, n_bootstrap=20)
+    assert "The block 'noise' has zero components" in study.summary()
+    assert study.tables()["summary"]["outcome_variance_left"].tolist() == [1, 1]
+    assert study.whole_block.agrees
+
+
+def test_a_block_as_wide_as_the_table_cannot_be_checked_or_permuted():
+    options = {"features": "a?", "covariates": {"wide": "x*"}, "n_permutations": 19}
+    study = run(cohort(0, 30, 50), **options)
+    assert study.whole_block.agrees is None
+    assert "no permutation test of 'wide'" in study.summary()
+    assert study.tables()["summary"]["p_value"].isna().tolist() == [False, True]
+
+
+def test_counts_can_be_fixed_per_stage_and_block(table):
+    found = run(table, n_components=[3, 0, 1, 5], block_components={"second": 4}).tables()
+    assert found["summary"]["n_components"].tolist() == [3, 0, 1, 5]
+    assert found["checks"]["n_components"].tolist() == [5, 5, 5]
+    assert found["blocks"]["n_components"][1] == 4
+
+
+def test_a_count_at_its_ceiling_is_said(table):
+    assert "hit its ceiling of 1" in run(table, max_components=1).summary()
+
+
+def test_all_principal_components_equal_the_span_of_a_dependent_block(table):
+    table["a3"] = table["a0"] - table["a1"]
+    counts = {"first": 4, "second": 5}
+    span = run(table, block_adjustment="span")
+    components = run(table, block_adjustment="components", block_components=counts)
+    assert span.blocks["first"].n_components == components.blocks["first"].n_components == 3
+    np.testing.assert_allclose(ratios(components), ratios(span))
+    np.testing.assert_allclose(
+        run(table).whole_block.stage.model.features["selectivity_ratio"], ratios(span)
+    )
+    assert run(table, block_adjustment="components").blocks["second"].block_variance_explained > 0.9
+
+
+def test_noise_has_zero_components_and_a_forced_model_is_no_finding():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 27))).add_prefix("x")
+    options = {"outcome": "x0", "features": "x*", "covariates": None}
+    study = run(noise, **options)
+    assert "zero components" in study.findings()[0]
+    assert len(study.tables()["components"]) == 9
+    forced = run(noise, n_components=1, **options)
+    assert "no finding" in forced.findings()[0]
+    assert "largest selectivity" not in forced.summary()
+    assert not forced.tables()["features"]["predictive"].any()
+
+
+def test_an_association_made_by_two_target_scores_is_exposed_first():
+    table = cohort(0, 600, 8)
+    for name, sign in {"x0": 1, "y": -1}.items():
+        table[name] += sign * 2 * (table["a0"] - table["b0"]) + 3 * (table["a1"] + table["b1"])
+    study = run(table, n_permutations=99)
+    assert study.final.model.predictive
+    assert "whole-block adjustment differ" in study.findings()[0]
+    assert abs(study.whole_block.correlation) < 0.1 < 0.3 < abs(study.whole_block.expected)
+    assert study.tables()["checks"]["agrees"].tolist()[1:] == [False, False]
+    assert not study.final.predictive
+
+
+def test_a_real_association_is_found_with_intervals(table):
+    study = run(table, n_permutations=99, n_bootstrap=40, groups="group")
+    assert study.final.permutation.p_value == 0.01
+    assert "After age, first accounts for" in study.summary()
+    features = study.tables()["features"]
+    assert features["selectivity_ratio"].between(*features.filter(like="bootstrap").T.values).all()
+    assert (features["p_familywise"] >= features["p_value"]).all()
+
+
+def test_groups_keep_copies_of_a_person_from_validating_each_other():
+    people = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 31))).add_prefix("x")
+    copies = people.loc[people.index.repeat(6)].assign(person=lambda t: t.index)
+    options = {"outcome": "x0", "features": "x*", "covariates": None}
+    assert run(copies, **options).final.predictive
+    assert not run(copies, groups="person", **options).final.predictive
+
+
+def test_exploration_is_partial_as_the_final_stage_and_bounded(table, monkeypatch):
+    study = run(table)
+    partial = study.tables()["outcome_correlations"]["partial_pearson"]
+    np.testing.assert_allclose(partial, study.final.model.features["net_correlation"])
+    assert len(study.participant_tables()["scores"]) == 150
+    assert not any("row" in found for found in study.tables().values())
+    monkeypatch.setattr(exploration, "MOST_CELLS", 1000)
+    large = run(cohort(0, 1500, 80), features="x*", covariates=None).exploration
+    assert (large.n_rows, large.matrix.shape) == (500, (61, 61))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"covariates": {"age": "agee"}}, "covariate 'age'.*Did you mean 'age'"),
+        ({"covariates": ["x0"]}, "'x0' is in both features and covariate"),
+        ({"covariates": {"one": "a0", "all": "a?"}}, "'a0' is in both"),
+        ({"covariates": [["a0", "a1"]]}, "name each"),
+        ({"covariates": {"block": []}}, "has no column"),
+        ({"covariates": "stray"}, "'stray', row with index 2: 'high'"),
+        ({"covariates": "id"}, "Is it an ID"),
+        ({"covariates": "empty"}, "'empty' has no value"),
+        ({"outcome": "one"}, "'one' does not vary"),
+        ({"features": "one"}, "No feature varies"),
+        ({"categorical": "u"}, "'u' is not among the covariates"),
+        ({"adjustments": [["sex"]]}, "'sex' is not a covariate"),
+        ({"adjustments": [["age"], ["age"]]}, "given twice"),
+        ({"n_components": [1, 2]}, "one for each stage"),
+        ({"block_components": {"age": 1}}, "not a block"),
+        ({"where": "group < 5"}, "at least 6 rows"),
+        ({"n_bootstrap": 3}, "20 or more"),
+    ],
+)
+def test_bad_input_is_named(table, options, message):
+    ids = [f"P{number}" for number in range(150)]
+    table = table.assign(stray=["10.5", "9.1", "high"] * 50, id=ids, one=1, empty=np.nan)
+    with pytest.raises(DataError, match=message):
+        run(table, **options)
+
+
+def test_the_study_loads_neither_scikit_learn_nor_scipy_stats():
+    code = (
+        "import sys, pyhoma.associations.study, pyhoma.associations.exploration;"
+        "print({'sklearn', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,72 @@
+# The permutation test and the bootstrap of a two-stage study (z; z and a block), as plain loops.
+
+x <- scale(input("x"))
+y <- drop(scale(input("y")))
+z <- scale(input("z"))
+block <- scale(input("block"))
+groups <- input("groups")
+n <- length(y)
+counts <- input("n_components")
+most <- input("max_components")
+adjust <- function(m, covariates) qr.resid(qr(cbind(1, covariates)), m)
+fitted_by_count <- function(x, y, count) {
+  matrix(fitted(pls::plsr(y ~ x, ncomp = count, method = "oscorespls")), nrow(x))
+}
+
+block_scores <- function(block, y, adjustment) {
+  count <- input("block_components")
+  switch(adjustment,
+    target = fitted_by_count(block, y, count)[, count],
+    components = prcomp(block)$x[, seq_len(count)],
+    span = block
+  )
+}
+
+# The final stage's test, in which the whole block replaces a target score.
+covariates <- cbind(z, block_scores(block, y, sub("target", "span", input("block_adjustment"))))
+x_net <- adjust(x, covariates)
+y_net <- adjust(y, covariates)
+set.seed(input("seed"))
+shuffled <- replicate(input("n_permutations"), {
+  if (is.null(groups)) y_net[sample(n)] else y_net * sample(c(-1, 1), max(groups), TRUE)[groups]
+})
+outcomes <- cbind(y_net, adjust(shuffled, covariates))
+r2 <- t(apply(outcomes, 2, function(y) cor(fitted_by_count(x_net, y, most), y)^2))
+statistics <- apply(scale(r2), 1, max)
+answer("statistics", statistics)
+answer("p_value", mean(statistics >= statistics[1] - 1e-9))
+
+r <- abs(cor(outcomes, x_net))
+answer("feature_p", colMeans(sweep(r, 2, r[1, ] - 1e-9, ">=")))
+falling <- order(r[1, ], decreasing = TRUE)
+stepped <- sapply(seq_along(falling), function(k) {
+  mean(apply(r[, falling[k:ncol(r)], drop = FALSE], 1, max) >= r[1, falling[k]] - 1e-9)
+})
+answer("feature_p_familywise", cummax(stepped)[order(falling)])
+
+refit <- function(rows) {
+  x <- scale(x[rows, ])
+  y <- drop(scale(y[rows]))
+  score <- block_scores(scale(block[rows, ]), y, input("block_adjustment"))
+  Map(list(z[rows, ], cbind(z[rows, ], score)), counts, f = function(covariates, count) {
+    x_net <- adjust(x, covariates)
+    fitted <- fitted_by_count(x_net, adjust(y, covariates), max(counts))
+    list(explained = var(fitted[, counts[1]]), z = drop(atanh(cor(x_net, fitted[, count]))))
+  })
+}
+draw <- function() {
+  if (is.null(groups)) return(sample(n, replace = TRUE))
+  unlist(split(seq_len(n), groups)[sample(max(groups), replace = TRUE)])
+}
+set.seed(input("seed"))
+fits <- c(list(refit(seq_len(n))), replicate(input("n_bootstrap"), refit(draw()), FALSE))
+
+interval <- function(statistic) {
+  values <- do.call(rbind, lapply(fits, statistic))
+  distances <- abs(sweep(values[-1, , drop = FALSE], 2, values[1, ]))
+  values[1, ] + outer(apply(distances, 2, quantile, 0.95), c(0, -1, 1))
+}
+ratio <- function(z) sign(z) * tanh(z)^2 / (1 - tanh(z)^2)
+answer("selectivity_ratio", ratio(interval(function(fit) c(fit[[1]]$z, fit[[2]]$z))))
+answer("share", pmin(interval(function(fit) 1 - fit[[2]]$explained / fit[[1]]$explained), 1))
+answer("feature_change", interval(function(fit) ratio(fit[[2]]$z) - ratio(fit[[1]]$z)))
