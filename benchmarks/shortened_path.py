@@ -110,7 +110,7 @@ def count(kind: str, seeds: range) -> Counter[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=40, help="per kind and family")
+    parser.add_argument("--data-sets", type=int, default=25, help="per kind and family")
     seeds = range(parser.parse_args().data_sets)
     columns = ("runs", "shortened", "extended", "whole", "mismatches")
     print("| Data |", *(f"{column.capitalize()} |" for column in columns))

@@ -6,6 +6,12 @@ from pathlib import Path
 from pyhoma.errors import DataError
 
 
+def check_new(path: Path) -> None:
+    """Refuse a path where a file, perhaps the user's, already lies."""
+    if path.exists():
+        raise DataError(f"{path} exists, and will not be replaced. Give a new name.")
+
+
 def write_file(path: Path, content: bytes) -> None:
     """Write beside `path` and then rename, so that a failure leaves an earlier file as it was."""
     try:

@@ -1,6 +1,8 @@
 """Independent tasks through joblib: on threads, or on whichever backend the caller has set."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import joblib
@@ -21,8 +23,20 @@ def run_tasks(
     """
     calls = (joblib.delayed(function)(task) for task in tasks)
     done = []
-    with track(label, len(tasks)) as advance:
+    with _ending_r_on_interrupt(), track(label, len(tasks)) as advance:
         for result in joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(calls):
             done.append(result)
             advance(1)
     return done
+
+
+@contextmanager
+def _ending_r_on_interrupt() -> Iterator[None]:
+    """Ctrl-C reaches the main thread alone, while the others may be deep in a call to R."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        # Looked up and not imported, as the association study has nothing to do with R.
+        if session := sys.modules.get("r_bridge.session"):
+            session.shut_down()
+        raise

@@ -14,7 +14,7 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.given_splits import split_masks
+from pyhoma.associations.given_splits import check_groups, split_masks
 from pyhoma.associations.model import TargetModel, fit_target, fit_validated
 from pyhoma.associations.model_settings import Loss, ModelSettings
 from pyhoma.associations.target import QUANTITIES
@@ -43,7 +43,10 @@ class _Target(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin,
 
     def _centred(self, X: Any) -> Floats:
         check_is_fitted(self, "coef_")
-        return validate_data(self, X, reset=False, dtype=float) - self._means
+        try:
+            return validate_data(self, X, reset=False, dtype=float) - self._means
+        except ValueError as error:
+            raise DataError(str(error)) from None
 
     def _arrays(self, X: Any, y: Any) -> tuple[Floats, Floats]:
         labelled = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series)
@@ -167,16 +170,18 @@ class TargetProjectionCV(_Target):
         self.bands = bands
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Validate every count and fit the chosen one. No drawn split parts one of the `groups`."""
+        """Validate every count and fit the chosen one. No split parts one of the `groups`."""
         settings = build(ModelSettings, {n: getattr(self, n) for n in fields_of(ModelSettings)})
         x, y = self._arrays(X, y)
+        codes = None if groups is None else group_codes(groups)
         if self.cv is None:
             rng = RRandom(self.seed, self.sample_kind)
-            codes = None if groups is None else group_codes(groups)
             drawn = settings.n_splits, settings.calibration_fraction
             splits, rows = monte_carlo_splits(rng, len(x), *drawn, codes), None
         else:
             splits, rows = split_masks(self.cv, x, y, groups)
+            if codes is not None:
+                check_groups(splits, rows, codes)
         model = fit_validated(x, y, splits, settings, validation_rows=rows, per_split=self.bands)
         self._keep(model.target, y)
         self.validation_ = found = model.validation

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_SPLIT_CELLS, MAX_SPLITS, check_limit
 
 
 def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask | None]:
     """The calibration rows, and the validation rows unless they are simply all the others."""
-    if isinstance(cv, np.ndarray) and cv.ndim == 2 and cv.dtype != object:
-        calibration, validation = _from_matrix(cv, len(x)), None
+    if _is_matrix(cv):
+        calibration, validation = _from_matrix(np.asarray(cv), len(x)), None
     else:
         pairs = cv if isinstance(cv, list | tuple) else check_cv(cv).split(x, y, groups)
         calibration, validation = _from_pairs(pairs, len(x))
@@ -22,6 +22,17 @@ def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask 
     _refuse(np.count_nonzero(calibration, axis=1) < 2, "has fewer than 2 rows to calibrate on")
     _refuse(~held_out.any(axis=1), "has no row to validate on")
     return calibration, validation
+
+
+def check_groups(calibration: Mask, validation: Mask | None, groups: Ints) -> None:
+    """Refuse splits that have rows of one group on both sides."""
+    if len(groups) != calibration.shape[1]:
+        raise DataError(f"groups has {len(groups)} values for {calibration.shape[1]} rows.")
+    order = groups.argsort()
+    starts = np.unique(groups[order], return_index=True)[1]
+    sides = calibration, ~calibration if validation is None else validation
+    fitted, held_out = (np.logical_or.reduceat(side[:, order], starts, axis=1) for side in sides)
+    _refuse((fitted & held_out).any(axis=1), "parts a group. Use GroupShuffleSplit, or no cv")
 
 
 def _from_matrix(cv: Any, n_rows: int) -> Mask:
@@ -32,6 +43,17 @@ def _from_matrix(cv: Any, n_rows: int) -> Mask:
             f"calibrate and 0 or False to validate; got one of shape {cv.shape}."
         )
     return mask
+
+
+def _is_matrix(cv: Any) -> bool:
+    if isinstance(cv, list | tuple):
+        return bool(cv) and all(
+            isinstance(row, list | np.ndarray)
+            and len(row) == len(cv[0]) > 2
+            and np.isscalar(row[0])
+            for row in cv
+        )
+    return np.ndim(cv) == 2 and np.asarray(cv).dtype != object
 
 
 def _from_pairs(pairs: Iterable[Any], n_rows: int) -> tuple[Mask, Mask | None]:

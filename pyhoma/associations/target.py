@@ -99,5 +99,5 @@ def feature_values(fits: WeightedFits, path: Path, count: int, *, scale: bool) -
         target_correlation(fitted, explained, squares),
         (explained * inverse(fits.yy))[:, None],
         np.sqrt(fits.yy[:, None] * per_square),
-        np.sqrt(importance * squares.shape[1]),
+        np.sqrt(importance * np.count_nonzero(squares, axis=1)[:, None]),
     )

@@ -11,8 +11,7 @@ from pyhoma.data.columns import listing, select
 from pyhoma.data.origin import origin_of
 from pyhoma.data.read import read_table
 from pyhoma.data.spreadsheet import csv_bytes
-from pyhoma.errors import DataError
-from pyhoma.files import write_file
+from pyhoma.files import check_new, write_file
 from pyhoma.settings import as_dict
 from pyhoma.signature.model import load_model
 
@@ -29,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.out and arguments.out.exists():
-        raise DataError(f"{arguments.out} exists, and will not be replaced. Give a new name.")
+    if arguments.out:
+        check_new(arguments.out)
     model = load_model(arguments.model)
     table = read_table(arguments.table, **as_dict(flags.reading(arguments)))
     scores = model.score_table(table)

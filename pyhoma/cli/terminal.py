@@ -21,23 +21,23 @@ _ROWS_SHOWN = 40
 _UNWRAPPED = 10_000  # a log or a pipe has no edge to wrap at
 
 
-def say(text: str = "", style: str | None = None) -> None:
+def say(text: str = "", style: str | None = None, *, wrap: bool = True) -> None:
     """Print part of a result."""
     console = _console()
-    console.print(_printable(text, console), style=style)
+    console.print(_printable(text, console), style=style, soft_wrap=not wrap)
 
 
 def notice(text: str, style: str | None = None) -> None:
     """Print something that is not part of the result."""
     console = _console(stderr=True)
-    console.print(_printable(text, console), style=style)
+    console.print(_printable(text, console), style=style, soft_wrap=True)
 
 
-def show(result: "Result") -> None:
+def show(result: "Result", *, whole: bool = False) -> None:
     """Print a result's findings and its headline table."""
     for sentence in result.findings():
         say(sentence)
-    show_table(result.headline())
+    show_table(result.headline(), None if whole else _ROWS_SHOWN)
 
 
 def show_changes(

@@ -16,7 +16,7 @@ from pyhoma.data.origin import locate
 from pyhoma.data.spellings import MISSING, NUMBER, Cells
 from pyhoma.errors import DataError
 
-_BATCH_CELLS = 1_000_000  # converted at a time, so that no second copy of the table is made
+_BATCH_CELLS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +51,14 @@ def measurements(table: pd.DataFrame, names: Iterable[str]) -> Measurements:
 def scan(table: pd.DataFrame, names: Iterable[str]) -> Iterator[tuple[slice, Cells]]:
     """The meaning of every cell, text included, for a slice of `names` at a time."""
     positions = Names.of(table).positions(names)
-    step = max(1, _BATCH_CELLS // max(1, len(table)))
-    for start in range(0, len(positions), step):
-        columns = slice(start, start + step)
+    for columns in batches(len(table), len(positions)):
         yield columns, meanings(table.iloc[:, positions[columns]])
+
+
+def batches(height: int, width: int) -> list[slice]:
+    """Columns a few at a time: few calls for a wide table, and no second copy of a long one."""
+    step = max(1, _BATCH_CELLS // max(1, height))
+    return [slice(start, start + step) for start in range(0, width, step)]
 
 
 def labels(table: pd.DataFrame, name: str) -> pd.Series:
@@ -78,7 +82,7 @@ def labels(table: pd.DataFrame, name: str) -> pd.Series:
 
 def label_of(value: Any) -> str:
     """A value as a label."""
-    whole = isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e16
+    whole = isinstance(value, float | np.floating) and value.is_integer() and -1e16 < value < 1e16
     return unicodedata.normalize("NFC", str(int(value) if whole else value).strip())
 
 

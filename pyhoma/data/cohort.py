@@ -13,7 +13,7 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.columns import Names, check_roles, fold
 from pyhoma.data.filters import apply_filters
 from pyhoma.data.homa import homa_ir
-from pyhoma.data.origin import locate, name_of, origin_of, take_rows
+from pyhoma.data.origin import locate, name_of, origin_of, row_names, take_rows
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.settings import StudySettings
@@ -38,7 +38,7 @@ class Cohort(Generic[S]):
             return self
         if rows.all():
             raise DataError(f"Every row of {name_of(self.table)} is left out: {reason}.")
-        omission = Omission("rows", reason, tuple(map(str, self.table.index[rows])), self.name)
+        omission = Omission("rows", reason, row_names(self.table, rows), self.name)
         table = take_rows(self.table, ~rows)
         return dataclasses.replace(self, table=table, left_out=(*self.left_out, omission))
 
@@ -112,7 +112,7 @@ def _with_homa(table: pd.DataFrame, settings: S) -> tuple[pd.DataFrame, S, str]:
     check_roles({"glucose": [glucose], "insulin": [insulin], "outcome": [outcome]})
     note = f"{outcome} is HOMA-IR from {glucose} ({glucose_unit}) and {insulin} ({insulin_unit})"
     if outcome in names.all:
-        if not _is_homa(outcome):
+        if not is_homa(outcome):
             raise DataError(
                 f"outcome: {name_of(table)} already has a column {outcome!r}. Give the computed "
                 "HOMA-IR a new name, or leave out glucose and insulin to use that column."
@@ -133,7 +133,8 @@ def _with_homa(table: pd.DataFrame, settings: S) -> tuple[pd.DataFrame, S, str]:
     return extended, dataclasses.replace(settings, glucose=glucose, insulin=insulin), f"{note}."
 
 
-def _is_homa(name: str) -> bool:
+def is_homa(name: str) -> bool:
+    """Whether a column's name says that it holds a HOMA index."""
     return "homa" in fold(name)
 
 
@@ -141,7 +142,7 @@ def _sources(names: Names, settings: StudySettings, further: Iterable[str]) -> l
     sources = [names.resolve(source, "the outcome's source") for source in further]
     if settings.glucose is not None and settings.insulin is not None:
         # The table's own HOMA-IR, under another name, would give the outcome away.
-        sources += [settings.glucose, settings.insulin, *filter(_is_homa, names.all)]
+        sources += [settings.glucose, settings.insulin, *filter(is_homa, names.all)]
     return sources
 
 

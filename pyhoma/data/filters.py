@@ -14,7 +14,7 @@ import pandas as pd
 from pyhoma.arrays import Mask
 from pyhoma.data.cells import labels, measurements
 from pyhoma.data.columns import Names, fold, listing, suggest, wildcard
-from pyhoma.data.origin import locate, name_of, take_rows
+from pyhoma.data.origin import locate, name_of, row_names, take_rows
 from pyhoma.data.spellings import MISSING, NUMBER
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
@@ -23,10 +23,11 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 _OPERATOR = re.compile(
     r"[<>=!]=|[<>=]|\s(?:not\s+)?in(?=[\s(\[])|\sis\s+(?:not\s+)?missing\s*$", re.IGNORECASE
 )
+_COMPOUND = re.compile(r"[<>=&|]|\s(?:and|or)\s", re.IGNORECASE)
 _QUOTED = r""""[^"]*"|'[^']*'|`[^`]*`"""
 _FORMS = (
     "Write a column, then ==, !=, <, <=, >, >=, in or not in and a value, or 'is missing' or "
-    "'is not missing'. Give several conditions one by one, without 'and'."
+    "'is not missing'. Give several conditions one by one, without 'and' or 'or'."
 )
 
 
@@ -39,7 +40,7 @@ def apply_filters(
         keep = meets(table, condition)
         if not keep.any():
             raise DataError(f"where: no row of {name_of(table)} is left by {condition!r}.")
-        names = tuple(map(str, table.index[~keep]))
+        names = row_names(table, ~keep)
         left_out.append(Omission("rows", f"did not meet {condition!r}", names, cohort))
         table = take_rows(table, keep) if names else table
     return table, tuple(left_out)
@@ -100,7 +101,7 @@ def _levels(table: pd.DataFrame, name: str, levels: list[str], given: str) -> li
     pattern = wildcard(fold(value))
     if found := [level for level in levels if pattern.fullmatch(fold(level))]:
         return found
-    if value.lower() in MISSING or (value == given and _OPERATOR.search(value)):
+    if value.lower() in MISSING or (value == given and _COMPOUND.search(value)):
         raise DataError(f"where: cannot compare {name!r} with {given!r}. {_FORMS}")
     folded = [fold(level) for level in levels]
     near = difflib.get_close_matches(fold(value), folded, n=1, cutoff=0.81)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhoma.data.cells import meanings
+from pyhoma.data.cells import batches, meanings
 from pyhoma.data.codes import REAL_VALUES, suspected_codes
+from pyhoma.data.cohort import is_homa
 from pyhoma.data.columns import Names, fold, listing
 from pyhoma.data.origin import name_of, origin_of
 from pyhoma.data.spellings import Cells
@@ -19,7 +20,18 @@ from pyhoma.results import Result
 _SKEWED = 2  # above which a log is worth a thought
 _FEW = 10  # distinct values, up to which a column is taken for categories
 _CLASS_NAMES = ("outcome", "class", "group", "diagnosis", "status", "label", "phenotype")
-_BATCH_CELLS = 1_000_000
+_FACTS = (
+    "type",
+    "missing",
+    "below_limit",
+    "distinct",
+    "min",
+    "median",
+    "max",
+    "skew",
+    "codes",
+    "text",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,9 +52,7 @@ class Inspection(Result):
         kinds = ", ".join(f"{n:,} {kind}" for kind, n in Counter(self.columns["type"]).items())
         shape = f"{self.n_rows:,} rows and {len(self.columns):,} columns ({kinds})"
         left_out = [
-            f"Left out, {o.reason}: {len(o.names):,} {o.what}."
-            if o.reason.startswith("did not")
-            else f"Left out, {o.reason}: {listing(o.names)}."
+            f"{len(o.names):,} {o.what} left out, {o.reason}: {listing(o.names, 3)}."
             for o in self.left_out
             if o.names
         ]
@@ -76,27 +86,14 @@ def inspect_table(table: pd.DataFrame) -> Inspection:
     id_column = origin.id_column if origin else None
     real = set(table.attrs.get(REAL_VALUES, ()))
     rows, codes = [], set[float]()
-    step = max(1, _BATCH_CELLS // max(1, len(table)))
-    for start in range(0, len(names), step):
-        part = table.iloc[:, start : start + step]
+    for batch in batches(len(table), len(names)):
+        part = table.iloc[:, batch]
         cells = meanings(part)
         for j, suspected in enumerate(suspected_codes(cells.values)):
             found = sorted(set(suspected) - real, reverse=True)
-            rows.append(_describe(part, cells, j, found, is_id=names[start + j] == id_column))
+            rows.append(_describe(part, cells, j, found, is_id=names[batch.start + j] == id_column))
             codes.update(found)
-    headings = [
-        "type",
-        "missing",
-        "below_limit",
-        "distinct",
-        "min",
-        "median",
-        "max",
-        "skew",
-        "codes",
-        "text",
-    ]
-    columns = pd.DataFrame(rows, columns=headings)
+    columns = pd.DataFrame(rows, columns=_FACTS)
     columns.insert(0, "column", names)
     outcome = _suggest_outcome(columns)
     return Inspection(
@@ -144,7 +141,7 @@ def _kind(numbers: int, words: int) -> str:
 
 def _suggest_outcome(columns: pd.DataFrame) -> str | None:
     varying = columns["column"][columns["distinct"] > 1].tolist()
-    homa = [name for name in varying if "homa" in fold(name)]
+    homa = [name for name in varying if is_homa(name)]
     return next(iter(homa + [name for name in varying if fold(name) in _CLASS_NAMES]), None)
 
 
@@ -152,7 +149,7 @@ def _suggest_features(columns: pd.DataFrame, outcome: str | None) -> tuple[str, 
     """The longest run of numeric columns, without any categories or counters at its ends."""
     names = columns["column"]
     usable = columns["type"].isin(["number", "empty"]) & (names != outcome)
-    usable &= ~names.duplicated(keep=False) & ~names.map(fold).str.contains("homa").astype(bool)
+    usable &= ~names.duplicated(keep=False) & ~names.map(is_homa).astype(bool)
     counter = columns["max"] - columns["min"] + 1 == columns["distinct"]
     measured = (usable & (columns["distinct"] > _FEW) & ~counter) | (columns["below_limit"] > 0)
     runs = (~usable).cumsum()[measured & usable]

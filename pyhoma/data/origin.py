@@ -105,6 +105,13 @@ def take_rows(table: pd.DataFrame, keep: Mask) -> pd.DataFrame:
     return part
 
 
+def row_names(table: pd.DataFrame, rows: Mask) -> tuple[str, ...]:
+    """What to call the marked rows: their IDs if the table was read with one, or their index."""
+    origin = origin_of(table)
+    named = origin is not None and table.columns.tolist().count(origin.id_column) == 1
+    return tuple(map(str, (table[origin.id_column] if origin and named else table.index)[rows]))
+
+
 def name_of(table: pd.DataFrame) -> str:
     """The table's files for a message, or 'the table'."""
     origin = origin_of(table)

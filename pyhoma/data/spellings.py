@@ -1,6 +1,5 @@
 """What a cell's text can mean: a number, missing, or below a detection limit."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,11 +18,8 @@ MISSING_NUMBER = MISSING | {"-", "--", "---", "–", "—", "?", "none", "missin
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _LIMIT = r"(?:l?lo[dq]|m?dl|l\.o\.[dq]\.?|(?:detection )?limit)"
-_BELOW = re.compile(
-    rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|(?P<limit>{NUMBER}))|b(?:lq|ql|dl|ld|lo[dq])|not detected"
-)
+_BELOW = rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|{NUMBER})|b(?:lq|ql|dl|ld|lo[dq])|not detected"
 BELOW_LIMIT = "<LOD"
-_COMMON = ["", "NA", BELOW_LIMIT, "< LOD"]
 
 
 def matches(text: pa.Array, pattern: str) -> Mask:
@@ -45,27 +41,37 @@ class Cells:
     def parse(cls, text: pa.Array) -> Self:
         """Sort the cells of an Arrow string array."""
         text = text.fill_null("") if text.null_count else text
-        values, limits = np.full(len(text), np.nan), np.full(len(text), np.nan)
-        below, other = np.zeros((2, len(text)), dtype=bool)
-        number = ~np.array(pc.is_in(text, pa.array(_COMMON, text.type)))
-        try:  # Most columns hold no other word, and matching a pattern takes longer than parsing.
-            values[number] = _doubles(text, number)
+        # Numbers sort before letters and '<'. A pattern takes longer to match than they to parse.
+        number = np.array(pc.less(text, ":")) & (np.array(pc.binary_length(text)) > 0)
+        try:
+            values = _doubles(text, number)
         except pa.ArrowInvalid:
-            text = pc.utf8_trim_whitespace(text)
-            number = matches(text, f"{NUMBER}|[+-]?(?i:inf|infinity)")
-            values[number] = _doubles(text, number)
-        words = pc.dictionary_encode(pc.utf8_lower(text.filter(~number)))
-        if len(words):
-            meanings = np.array([_meaning(word) for word in words.dictionary.to_pylist()])
-            below[~number], limits[~number], other[~number] = meanings[words.indices.to_numpy()].T
+            number = matches(pc.utf8_trim_whitespace(text), NUMBER)
+            values = _doubles(pc.utf8_trim_whitespace(text), number)
+        below, other = np.zeros((2, len(text)), dtype=bool)
+        limits = np.broadcast_to(np.nan, len(text))
+        if not number.all():
+            words = pc.utf8_trim_whitespace(text.filter(~number))
+            below[~number], other[~number] = _sort_words(words)
+            if below.any():
+                stated = pc.replace_substring_regex(text.filter(below), r"^[^0-9.+-]*|\s", "")
+                limits = limits.copy()
+                limits[below] = _doubles(stated, matches(stated, NUMBER))
         return cls(values, below, limits, other)
 
 
 def _doubles(text: pa.Array, chosen: Mask) -> Floats:
-    return pc.cast(text if chosen.all() else text.filter(chosen), pa.float64()).to_numpy()
+    if chosen.all():
+        return pc.cast(text, pa.float64()).to_numpy()
+    values = np.full(len(text), np.nan)
+    values[chosen] = pc.cast(text.filter(chosen), pa.float64()).to_numpy()
+    return values
 
 
-def _meaning(word: str) -> tuple[bool, float, bool]:
-    if found := _BELOW.fullmatch(word):
-        return True, float(found["limit"] or "nan"), False
-    return False, np.nan, word not in MISSING_NUMBER
+def _sort_words(words: pa.Array) -> tuple[Mask, Mask]:
+    """Those that mean below a limit, and those that mean neither that nor missing."""
+    encoded = pc.dictionary_encode(pc.utf8_lower(words))
+    below = matches(encoded.dictionary, _BELOW)
+    missing = np.array(pc.is_in(encoded.dictionary, pa.array(sorted(MISSING_NUMBER), words.type)))
+    indices = encoded.indices.to_numpy()
+    return below[indices], ~(below | missing)[indices]

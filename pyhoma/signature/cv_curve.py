@@ -21,6 +21,7 @@ class Curve:
     lambdas: Floats
     mean: Floats  # cvm
     se: Floats  # cvsd
+    steady_se: Floats  # taken over rows, not folds (but for the AUC), so far less up to the draw
     complete: bool  # false if it ends, past its minimum, before the path does
 
     @property
@@ -44,20 +45,20 @@ def cv_curve(path: Path, fits: Sequence[HeldOut], y: Floats, folds: Ints, loss: 
     loss = _possible_loss(loss, len(y) / len(fits))
     reached = path.lambdas >= max((fit.lambdas[-1] for fit in fits if not fit.complete), default=0)
     lambdas = path.lambdas[reached]
-    sizes = np.bincount(folds)[1:].astype(float)
-    by_row = len(y) < 3 * len(fits)  # cv.glmnet then sets grouped = FALSE
-    scores = []
-    for number, fit in enumerate(fits, 1):
-        link = interpolate(fit.lambdas, fit.links, lambdas)
-        predicted = probability(link) if path.family == "binomial" else link
-        observed = y[folds == number]
-        if loss == "auc":
-            scores.append(_auc(observed, predicted))
-        else:
-            losses = _row_losses(observed, predicted, path.family, loss)
-            scores.extend(losses.T if by_row else [losses.mean(axis=1)])
-    mean, se = _mean_and_se(np.array(scores), np.ones(len(y)) if by_row else sizes)
-    return Curve(loss, lambdas, mean, se, path.complete and bool(reached.all()))
+    links = [interpolate(fit.lambdas, fit.links, lambdas) for fit in fits]
+    predicted = list(map(probability, links)) if path.family == "binomial" else links
+    by_fold = [(y[folds == number], values) for number, values in enumerate(predicted, 1)]
+    sizes, complete = np.bincount(folds)[1:], path.complete and bool(reached.all())
+    if loss == "auc":
+        mean, se = _mean_and_se(np.array([_auc(*fold) for fold in by_fold]), sizes)
+        return Curve(loss, lambdas, mean, se, se, complete)
+    losses = [_row_losses(*fold, path.family, loss) for fold in by_fold]
+    by_row = np.hstack(losses)
+    if len(y) < 3 * len(fits):  # cv.glmnet then sets grouped = FALSE
+        mean, se = _mean_and_se(np.ascontiguousarray(by_row.T), np.ones_like(folds))
+    else:
+        mean, se = _mean_and_se(np.array([fold.mean(axis=1) for fold in losses]), sizes)
+    return Curve(loss, lambdas, mean, se, by_row.std(axis=1) / np.sqrt(len(y) - 1), complete)
 
 
 def _possible_loss(loss: Loss, rows_per_fold: float) -> Loss:
@@ -91,7 +92,7 @@ def _auc(y: Floats, predicted: Floats) -> Floats:
     return (surplus / n_pairs + 1) / 2
 
 
-def _mean_and_se(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def _mean_and_se(scores: Floats, weights: Ints) -> tuple[Floats, Floats]:
     """Over the rows that have a score; the others still count towards the SE's divisor."""
     scored = ~np.isnan(scores).any(axis=1)
 

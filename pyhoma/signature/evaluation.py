@@ -70,6 +70,10 @@ def area(scores: Scores) -> Figure:
     if scores.folds is not None:
         value = np.mean([cv_auc(*repeat).auc for repeat in scores.two_class_folds()])
         estimate = dataclasses.replace(estimate, value=float(value))
+    if estimate.value > 1 - 1e-12:
+        # With no spread to go by, the bound that `roc` gives for complete separation holds.
+        found = roc(scores.observed, scores.observed, level=LEVEL)
+        return Figure("auc", found.auc, found.lower, found.upper, found.method)
     return Figure("auc", estimate.value, *estimate.limits(0, 1), _method(scores))
 
 

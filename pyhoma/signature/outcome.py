@@ -9,7 +9,7 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels, measurements
 from pyhoma.data.origin import locate
-from pyhoma.data.transform import constant_columns, level_codes, log_columns
+from pyhoma.data.transform import constant_columns, is_categorical, level_codes, log_columns
 from pyhoma.errors import DataError
 from pyhoma.signature.labels import code_labels
 from pyhoma.signature.net_settings import Family
@@ -80,7 +80,8 @@ def define_outcome(table: pd.DataFrame, settings: SignatureSettings) -> Outcome:
         raise DataError(f"{locate(table, name)}: the outcome has no value. Choose another column.")
     if settings.family == "gaussian":
         return Outcome(name, "gaussian", log_offset=offset)
-    if settings.positive is not None or (settings.cutoff is None and given.nunique() <= 2):
+    looks_labelled = given.nunique() <= 2 or is_categorical(table[name])
+    if settings.positive is not None or (settings.cutoff is None and looks_labelled):
         coded = _code(given, settings.positive, locate(table, name))
         return Outcome(name, "binomial", coded)
     median = float(np.nanmedian(measured_values(table, name)))

@@ -16,14 +16,15 @@ SMOOTH_LOSSES = ("mse", "deviance")
 _PILOT_SES = 2.0
 _RUN_SES = 1.0  # less than the pilot's, since a run's curve scatters around it
 _FALL = 0.1  # of its rise since the minimum, which a curve may lose and still count as risen
-_MARGIN_STEPS = 5
+_MARGIN_STEPS = 2
+_WORTH_CUTTING = 0.8  # of the path; a later cut saves less than the odd extension costs
 _EXTENSION = 1 / 3
 
 
 def safe_depth(pilot: Curve) -> float:
     """The share of the largest lambda down to which related runs are fitted; 0 for all the way."""
     cut = np.flatnonzero(~_has_risen(pilot, _PILOT_SES))[-1] + _MARGIN_STEPS
-    if cut + _MARGIN_STEPS >= len(pilot.lambdas):
+    if cut >= _WORTH_CUTTING * len(pilot.lambdas):
         return 0.0
     return float(pilot.lambdas[cut] / pilot.lambdas[0])
 
@@ -43,6 +44,6 @@ def _has_risen(curve: Curve, n_ses: float) -> Mask:
     best = curve.index_min
     rise = curve.cost - curve.cost[best]
     rise[:best] = 0
-    # Near the empty model the folds agree closely, so the SE at the minimum alone can be tiny.
-    clear = rise > n_ses * np.maximum(curve.se, curve.se[best])
+    # Near the empty model all rows have much the same loss, so the SE at the minimum can be tiny.
+    clear = rise > n_ses * np.maximum(curve.steady_se, curve.steady_se[best])
     return clear & (rise >= (1 - _FALL) * np.maximum.accumulate(rise))

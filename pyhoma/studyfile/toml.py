@@ -66,6 +66,16 @@ def format_plan(plan: Plan, folder: Path) -> str:
     return heading + tomli_w.dumps(_given(document))
 
 
+def format_starter(analysis: str, file: TableFile, guesses: Mapping[str, Any], folder: Path) -> str:
+    """A short study file for the user to finish."""
+    table = {key: value for key, value in _format_table(file, folder).items() if value}
+    document = {"version": VERSION, "analysis": analysis, "table": table, "settings": guesses}
+    return (
+        "# A starter study file for `pyhoma run`. The settings are guesses: check each of them.\n"
+        f"# `pyhoma {analysis} --help` lists the others.\n{tomli_w.dumps(document)}"
+    )
+
+
 def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
     # Checked first, as a newer file may have keys that we would call unknown.
     version = content.get("version")

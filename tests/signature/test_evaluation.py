@@ -55,6 +55,12 @@ def test_an_empty_model_scores_chance_over_folds(r):
     assert (figures["auc"], figures["sensitivity"], figures["specificity"]) == (0.5, 0, 1)
 
 
+def test_perfect_folds_still_leave_doubt(r):
+    y = np.tile([0.0, 1.0], 10)
+    area = evaluation.area(Scores(y, y[None], folds=np.arange(20)[None] // 4 + 1))
+    assert (area.value, area.lower) == (1, pytest.approx(0.025 ** (1 / 10)))
+
+
 def test_copies_within_a_group_do_not_narrow_an_interval(r):
     once = Scores(Y, P[None], 0.5)
     thrice = Scores(Y.repeat(3), P.repeat(3)[None], 0.5, groups=np.arange(400).repeat(3))

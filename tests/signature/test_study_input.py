@@ -71,6 +71,7 @@ def test_bad_settings_and_cohorts(keywords, message):
     [
         ({"y": 1.5}, {}, "two classes are needed"),
         ({"y": 1.5}, {"family": "gaussian"}, "does not vary"),
+        ({"y": ["a", "b", "c"] * 20}, {}, "two classes are needed; found 3"),
         ({"y": np.nan}, {}, "has no value"),
         ({"y": ["<0.1", *TABLE["y"][1:]]}, {}, "below a detection limit"),
         ({"y": ROWS < 3}, {}, "Too few people in the rarer class"),

@@ -21,7 +21,7 @@ NET = Net("gaussian")
 def curve(*corners, complete=True):
     """Straight lines between the corners over 100 lambdas, with an SE of 1."""
     mean = np.interp(np.arange(100), np.linspace(0, 99, len(corners)), corners)
-    return Curve("mse", np.geomspace(1, 1e-4, 100), mean, np.ones(100), complete)
+    return Curve("mse", np.geomspace(1, 1e-4, 100), mean, np.ones(100), np.ones(100), complete)
 
 
 def agrees(run, x, y, folds, net=NET):

@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from pyhoma.data.reading.grid import Grid, table_of
+from pyhoma.data.cells import batches
+from pyhoma.data.reading.grid import Grid, flatten, table_of
 from pyhoma.data.reading.packed import check_shape, unpacked
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
@@ -22,7 +23,7 @@ _NAMED = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"
 _EXCEL_HINT = re.compile(rb'"?sep=([^\w"\n])"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**20  # of a wide file, though never fewer than ten lines
-_BLOCK_BYTES = 2**25
+_BLOCK_BYTES = 2**22  # parsed at a time, which the cache holds; more if the lines are long
 
 
 def read_delimited(path: Path, settings: ReadSettings) -> Grid:
@@ -51,8 +52,10 @@ def _utf8(path: Path, encoding: str | None) -> bytes:
         "Set encoding to the file's own: often cp1252 for CSV from Excel on Windows, or utf-16 "
         "for its Unicode text."
     )
+    data = unpacked(path)
     try:
-        data = unpacked(path).decode(encoding or "utf-8").removeprefix("\ufeff").encode()
+        if encoding or not data.isascii():
+            data = data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
     except LookupError:
         raise DataError(f"encoding: {encoding!r} is unknown. {remedy}") from None
     except UnicodeError:
@@ -84,7 +87,7 @@ def _sample(data: bytes) -> list[str]:
 def _find_separator(sample: list[str]) -> str:
     """The one that gives the most lines the same width. In a tie, a comma is a decimal mark."""
     quoted = bool(sample) and sample[0].startswith('"')  # as R's write.table writes with spaces
-    votes = {}
+    votes: dict[str, int] = {}
     for separator in "\t;|, ":
         width, lines = _usual_width(sample, separator)
         if width > 1 and (separator != " " or quoted or not votes):
@@ -111,11 +114,11 @@ def _parse(name: str, data: bytes, separator: str, width: int) -> Grid:
         odd[row.number - 1] = row.text
         return "skip"
 
-    names = [str(j) for j in range(width)]
+    names, block = [str(j) for j in range(width)], max(_BLOCK_BYTES, 1000 * width)
     cells = arrow_csv.read_csv(
         pa.BufferReader(data),
         # Arrow numbers the odd lines only when it works on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
         arrow_csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -155,10 +158,12 @@ def _put_back(usual: pa.Table, odd: pa.Table, positions: list[int]) -> pa.Table:
 
 def _check_quotes(grid: Grid, separator: str, width: int) -> None:
     """A stray quote swallows the lines up to the next one, and their people with them."""
-    for column in grid.cells.itercolumns():
-        for row in np.flatnonzero(np.array(pc.match_substring(column, "\n"))):
-            text = column[row].as_py()
-            unclosed = row == len(grid.rows) - 1 and text.endswith("\n")
+    height = len(grid.rows)
+    for batch in batches(height, grid.cells.num_columns):
+        cells = flatten(grid.cells.columns[batch])
+        for position in np.flatnonzero(np.array(pc.match_substring(cells, "\n"))):
+            text, row = cells[position].as_py(), position % height
+            unclosed = row == height - 1 and text.endswith("\n")
             if unclosed or text.count(separator) >= max(1, width - 1):
                 raise DataError(
                     f"{grid.name}, row {grid.rows[row]}: a quote opens at {text[:20]!r} and is not "

@@ -67,7 +67,8 @@ def join(parts: Sequence[Part], keys: Sequence[int]) -> tuple[list[Part], list[O
     if shared.empty:
         raise DataError("No ID is in every one of the files. Join fewer, or set id.")
     order = ids[0][ids[0].isin(shared)]
-    joined, left_out = [], []
+    joined: list[Part] = []
+    left_out = []
     for part, own in zip(parts, ids, strict=True):
         matched = np.flatnonzero(own.isin(shared))
         if len(matched) < len(own):
@@ -156,4 +157,5 @@ def _same(one: Any, other: Any) -> bool:
     both = pd.DataFrame({0: one, 1: other})
     cells = meanings(both)
     words = both[(cells.other | cells.below).any(axis=1)].astype(str)
-    return np.array_equal(*cells.values.T, equal_nan=True) and words[0].equals(words[1])
+    left, right = cells.values.T
+    return np.array_equal(left, right, equal_nan=True) and words[0].equals(words[1])

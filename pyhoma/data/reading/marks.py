@@ -53,11 +53,10 @@ def with_points(
     follows = {".": clear["."] | (either & ~cells(".*[.,].*")), ",": clear[","].copy()}
     for mark, other in _OTHER.items():
         marked = cells(f".*[{mark}].*")
-        if declared:
-            thousands, decimal = np.bool_(usual == other), np.bool_(usual == mark)
-        else:
+        thousands, decimal = np.array(usual == other), np.array(usual == mark)
+        if not declared:
             thousands = (clear[other] & marked).any(1, keepdims=True) & ~shown[mark]
-            decimal = np.where(shown[mark] == shown[other], usual == mark, shown[mark])
+            decimal = np.where(shown[mark] == shown[other], decimal, shown[mark])
         follows[mark] |= either & marked & decimal
         follows[other] |= either & marked & thousands
     for mark, other in _OTHER.items():

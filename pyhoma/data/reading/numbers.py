@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
+from pyhoma.data.cells import batches
 from pyhoma.data.reading.grid import Part, flatten
-from pyhoma.data.reading.marks import usual_mark, with_points
+from pyhoma.data.reading.marks import ANY_NUMBER, usual_mark, with_points
 from pyhoma.data.spellings import MISSING, Cells, matches
 from pyhoma.errors import DataError
 
-_BATCH_CELLS = 200_000
-_SAMPLE_CELLS = 50_000
+_SAMPLE_CELLS = 20_000
+_GLANCE = 20  # rows, which are enough to rule out most columns as whole numbers
 _IDENTIFIER = "0[0-9]+|[0-9]{16,}"  # As a number, it would lose its zeros or its last digits.
 
 
@@ -25,11 +26,11 @@ def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
     sample = flatten([part.columns[j][: _SAMPLE_CELLS // len(others) + 1] for j in others])
     usual = decimal or usual_mark(pc.utf8_trim_whitespace(sample), part.separator)
     columns = {} if key is None else {key: _text(flatten([part.columns[key]]))}
-    step, rewritten = max(1, _BATCH_CELLS // height), False
-    for batch in (others[start : start + step] for start in range(0, len(others), step)):
+    rewritten = False
+    for batch in (others[some] for some in batches(height, len(others))):
         text = flatten([part.columns[j] for j in batch])
         cells = Cells.parse(text) if usual == "." else None
-        if cells is None or cells.other.any():
+        if cells is None or matches(text.filter(cells.other), rf"\s*(?:{ANY_NUMBER})\s*").any():
             written = pc.utf8_trim_whitespace(text)
             text, unclear = with_points(written, height, usual, decimal is not None)
             cells, rewritten = Cells.parse(text), rewritten or text != written
@@ -45,8 +46,9 @@ def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
 
 def _columns(text: pa.Array, cells: Cells, height: int) -> list[Any]:
     values = cells.values.reshape(-1, height)
-    wordy = (cells.other | cells.below).reshape(-1, height).any(1)
-    whole = ((np.trunc(values) == values) | np.isnan(values)).all(1)
+    wordy = np.any((cells.other | cells.below).reshape(-1, height), axis=1)
+    whole = _whole(values[:, :_GLANCE])
+    whole[whole] = _whole(values[whole])
     columns = []
     for j, column in enumerate(values):
         if wordy[j] or (whole[j] and _identifies(text.slice(j * height, height))):
@@ -54,6 +56,10 @@ def _columns(text: pa.Array, cells: Cells, height: int) -> list[Any]:
         else:
             columns.append(_integers(column) if whole[j] else column)
     return columns
+
+
+def _whole(values: Floats) -> Mask:
+    return np.all((np.trunc(values) == values) | np.isnan(values), axis=1)
 
 
 def _identifies(text: pa.Array) -> bool:

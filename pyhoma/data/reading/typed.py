@@ -35,9 +35,8 @@ def read_typed(path: Path, settings: ReadSettings) -> Part:
         frame, notes = _read_statistical(path, settings)
     else:
         frame = _read_parquet(path)
-    if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
-        names = [name or ROW_NAME for name in frame.index.names]
-        frame = pd.concat([frame.index.to_frame(name=names), frame], axis=1)
+    if frame.index.names != [None] or not isinstance(frame.index, pd.RangeIndex):
+        frame = _with_index(frame)
     transposed = settings.samples_in == "columns"
     if transposed:
         frame = _transpose(frame, path.name)
@@ -53,8 +52,12 @@ def _transpose(frame: pd.DataFrame, file: str) -> pd.DataFrame:
     names = frame.iloc[:, 0]
     if names.dtype.kind == "f":
         raise DataError(f"samples_in: {file} has no row names, nor a first column of names.")
-    turned = frame.iloc[:, 1:].T.infer_objects().set_axis(names.tolist(), axis=1)
-    return pd.concat([turned.index.to_frame(name=ROW_NAME), turned], axis=1)
+    return _with_index(frame.iloc[:, 1:].T.infer_objects().set_axis(names.tolist(), axis=1))
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    index = frame.index.set_names([name or ROW_NAME for name in frame.index.names])
+    return pd.concat([index.to_frame(index=False), frame.reset_index(drop=True)], axis=1)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

@@ -1,0 +1,98 @@
+"""`pyhoma demo`."""
+
+import argparse
+import dataclasses
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pyhoma.associations.settings import AssociationSettings
+from pyhoma.cli import studies, terminal
+from pyhoma.cli.setup import ensure_r
+from pyhoma.data.settings import ReadSettings
+from pyhoma.data.simulate import simulate_cohorts
+from pyhoma.data.spreadsheet import csv_bytes
+from pyhoma.output.folder import check_folder, write_folder
+from pyhoma.output.write import REPORT, check_destination, study_files
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.plan import Plan, Study, TableFile
+
+_TRAIN, _EXTERNAL, _TRUTH = "simulated_train.csv", "simulated_external.csv", "simulated_truth.csv"
+_METABOLITES = ("Alanine:TG 54:6",)
+_SHARED: dict[str, Any] = {"outcome": "HOMA_IR", "features": _METABOLITES}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("demo"), metavar="DIR", help="Default: demo."
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    out, cohorts = arguments.out, simulate_cohorts()
+    tables = {_TRAIN: cohorts.train, _EXTERNAL: cohorts.external, _TRUTH: cohorts.truth}
+    folders = {out / "data": {name: csv_bytes(table) for name, table in tables.items()}}
+    plans = _plans(out / "data")
+    check_folder(out / "data", tables)
+    for name in plans:
+        check_destination(out / name)
+    ensure_r()
+
+    # Nothing goes into `out` until both studies are done.
+    with tempfile.TemporaryDirectory() as scratch:
+        write_folder(Path(scratch), folders[out / "data"])
+        done = {name: plan.run() for name, plan in _plans(Path(scratch)).items()}
+    for name, study in done.items():
+        terminal.say(f"{name.capitalize()}, on a simulated cohort", "bold")
+        studies.show_study(study)
+        terminal.say()
+    terminal.say("The simulated truth, beside what the studies found", "bold")
+    terminal.show_table(_beside_truth(cohorts.truth, done))
+
+    for name, study in done.items():
+        plan = dataclasses.replace(plans[name], settings=study.settings)
+        plan = dataclasses.replace(plan, input_hash=study.provenance.input_hash)
+        folders[out / name] = study_files(study, plan, out / name, participants=False)
+    for folder, files in folders.items():
+        write_folder(folder, files)
+    for name in done:
+        terminal.notice(f"Report: {out / name / REPORT}")
+    terminal.notice("Each folder's study.toml is a template for `pyhoma run` on your own data.")
+
+
+def _plans(data: Path) -> dict[str, Plan]:
+    train, external = (TableFile(data / n, ReadSettings(id=("ID",))) for n in (_TRAIN, _EXTERNAL))
+    associations = AssociationSettings(
+        **_SHARED,
+        log=("HOMA_IR", *_METABOLITES),
+        covariates={"age": "Age", "sex": "Sex", "adiposity": "BMI:Body_fat", "activity": "*_min"},
+        impute=True,
+        n_permutations=999,
+        n_bootstrap=500,
+    )
+    signature = SignatureSettings(
+        **_SHARED,
+        log=_METABOLITES,
+        groups="Family",
+        followup="HOMA_IR_followup",
+        weight="Weight",
+        followup_weight="Weight_followup",
+        describe=("Age", "Sex", "BMI", "Glucose", "Insulin"),
+    )
+    return {
+        "associations": Plan(associations, train),
+        "signature": Plan(signature, train, {"external": external}),
+    }
+
+
+def _beside_truth(truth: pd.DataFrame, done: dict[str, Study]) -> pd.DataFrame:
+    ratios = done["associations"].tables()["features"].groupby("feature")["selectivity_ratio"]
+    coefficients = done["signature"].tables()["coefficients"].set_index("feature")
+    shown = truth.query("role != 'none'").sort_values("role", ascending=False, kind="stable")
+    return shown[["feature", "role", "effect"]].assign(
+        SR_for_age_and_sex=shown["feature"].map(ratios.first()),
+        SR_fully_adjusted=shown["feature"].map(ratios.last()),
+        signature_coefficient=shown["feature"].map(coefficients["coefficient"]),
+    )

@@ -1,0 +1,40 @@
+"""`pyhoma inspect`."""
+
+import argparse
+from pathlib import Path
+
+from pyhoma.cli import flags, terminal
+from pyhoma.data.inspection import Inspection, inspect_table
+from pyhoma.files import check_new, write_file
+from pyhoma.studyfile.plan import TableFile
+from pyhoma.studyfile.toml import format_starter
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_table(parser)
+    parser.add_argument("--all", action="store_true", help="List every column, however many.")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="Save the starter study file, under a new name."
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.out:
+        check_new(arguments.out)
+    file = TableFile(arguments.table, flags.reading(arguments))
+    found = inspect_table(file.read())
+    terminal.show(found, whole=arguments.all)
+    starter = _starter(found, file, arguments.out.parent if arguments.out else Path())
+    if arguments.out:
+        write_file(arguments.out, starter.encode())
+        terminal.notice(f"Starter study file: {arguments.out}")
+    else:
+        terminal.say(starter, wrap=False)
+
+
+def _starter(found: Inspection, file: TableFile, folder: Path) -> str:
+    settings = {"outcome": found.outcome or "", "features": found.features}
+    is_text = ((found.columns["column"] == found.outcome) & (found.columns["type"] == "text")).any()
+    if is_text:
+        return format_starter("signature", file, settings | {"positive": ""}, folder)
+    return format_starter("associations", file, settings, folder)

@@ -1,0 +1,107 @@
+"""A page of paragraphs, tables and figures, and its files. It knows nothing of any study."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pyhoma.progress import track
+from pyhoma.report.canvas import png_bytes, svg_bytes
+from pyhoma.report.text import printable
+from pyhoma.results import format_cell
+
+Sample = Literal["in sample", "out of sample", "partly out of sample"]
+
+_MOST_ROWS = 200  # of a table that is also a CSV file
+_OPEN_ROWS = 16  # a longer table starts folded
+_PIXELS_PER_INCH = 116  # shows 8-point lettering at 13 pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A numbered figure, which is also written as `figures/NAME.svg` and `figures/NAME.png`."""
+
+    kind: ClassVar[str] = "chart"
+    name: str
+    title: str
+    sample: Sample
+    figure: Figure
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A numbered table. With a `csv` name it points to `tables/NAME.csv`, and may be cut short."""
+
+    kind: ClassVar[str] = "table"
+    title: str
+    frame: pd.DataFrame
+    caption: str = ""
+    csv: str = ""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list of sentences."""
+
+    kind: ClassVar[str] = "items"
+    sentences: Sequence[str]
+
+
+Part = str | Items | Table | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and its parts, of which a string is a paragraph. An empty one is left out."""
+
+    title: str
+    parts: Sequence[Part]
+
+
+def page_files(title: str, subtitle: str, sections: Sequence[Section]) -> dict[str, bytes]:
+    """`report.html`, which needs no other file, and every figure as SVG and PNG."""
+    charts = [part for section in sections for part in section.parts if isinstance(part, Chart)]
+    files = {}
+    with track("Drawing", len(charts)) as advance:
+        for chart in charts:
+            files[f"figures/{chart.name}.svg"] = svg_bytes(chart.figure)
+            files[f"figures/{chart.name}.png"] = png_bytes(chart.figure)
+            advance(1)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pyhoma.report"),
+        autoescape=True,
+        finalize=printable,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    html = environment.get_template("page.html").render(
+        title=title,
+        subtitle=subtitle,
+        sections=[section for section in sections if section.parts],
+        images={chart.name: _image(chart, files[f"figures/{chart.name}.svg"]) for chart in charts},
+        lay_out=_lay_out,
+    )
+    return {"report.html": html.encode(), **files}
+
+
+def _image(chart: Chart, svg: bytes) -> dict[str, Any]:
+    width, height = (round(side * _PIXELS_PER_INCH) for side in chart.figure.get_size_inches())
+    return {"data": base64.b64encode(svg).decode(), "width": width, "height": height}
+
+
+def _lay_out(table: Table) -> dict[str, Any]:
+    shown = table.frame.head(_MOST_ROWS) if table.csv else table.frame
+    return {
+        "columns": list(shown.columns),
+        "numeric": [dtype.kind in "fiu" for dtype in shown.dtypes],
+        "rows": [[*map(format_cell, row)] for row in shown.itertuples(index=False, name=None)],
+        "total": len(table.frame),
+        "open": not table.folded and len(shown) <= _OPEN_ROWS,
+    }

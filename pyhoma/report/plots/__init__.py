@@ -1,0 +1,1 @@
+"""Plots. Each takes a result and `ax=`, returns the axes, and computes no statistic."""

@@ -1,0 +1,171 @@
+"""How well a signature predicts. With no `cohort`, a plot shows every cohort."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from pyhoma.errors import DataError
+from pyhoma.report.canvas import panel
+from pyhoma.report.plots import marks
+from pyhoma.report.plots.coefficients import outcome_name
+from pyhoma.report.plots.lettering import label, legend
+from pyhoma.signature.auc import Roc
+from pyhoma.signature.result import SignatureStudy
+from pyhoma.signature.roles import INTERNAL
+from pyhoma.signature.tables import SIGNATURE
+
+SIDE = 2.4  # inches
+
+
+def plot_roc(
+    result: SignatureStudy | Roc, *, cohort: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """ROC curves with pointwise bands. One cohort is shown with the models it is compared with."""
+    with panel(ax, SIDE, SIDE) as ax:
+        if isinstance(result, Roc):
+            name = _with_auc("Score", result.auc, result.lower, result.upper)
+            _draw_rocs(ax, [(name, result.band, True)], [])
+            return ax
+        known = pd.concat([result.performance.assign(model=SIGNATURE), result.other_models])
+        areas = known.query("metric == 'auc'").set_index(["cohort", "model"])
+        curves = [
+            (_with_auc(name, *areas.loc[key, ["value", "lower", "upper"]]), rows, key[1] == SIGNATURE)
+            for name, key, rows in _curves(result, result.roc, cohort)
+        ]
+        _draw_rocs(ax, curves, _heading(result, cohort))
+    return ax
+
+
+def plot_change(
+    study: SignatureStudy,
+    *,
+    cohort: str | None = None,
+    analysis: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The ROC curve for the change in the outcome; by default the last cohort, fully adjusted."""
+    if study.change is None or study.change_roc is None:
+        raise DataError("This study has no analysis of change. Run it with followup.")
+    cohort = marks.pick("cohort", cohort, study.change["cohort"].unique())
+    rows = study.change[study.change["cohort"] == cohort].set_index("analysis")
+    analysis = marks.pick("analysis", analysis, rows.index)
+    row = rows.loc[analysis]
+    curves = study.change_roc.set_index(["cohort", "analysis", "model"]).groupby(level=[0, 1, 2])
+    ours, plain = (curves.get_group((cohort, analysis, m)) for m in (SIGNATURE, "baseline only"))
+    drawn = [
+        (f"Score: AUC {row.auc:.2f}", ours, True),
+        (f"Baseline: AUC {row.baseline_auc:.2f}", plain, False),
+    ]
+    adjusted = "Unadjusted" if analysis == "raw" else f"Adjusted for {analysis}"
+    with panel(ax, SIDE, SIDE) as ax:
+        _draw_rocs(ax, drawn, [f"{cohort}, n = {row.n:,}", adjusted])
+    return ax
+
+
+def plot_calibration(
+    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """The observed share of positives against the predicted probability, in bins."""
+    with panel(ax, SIDE, SIDE) as ax:
+        _unit_square(ax)
+        entries = []
+        curves = _curves(study, study.calibration, cohort)
+        for (name, _, bins), style in zip(curves, marks.line_styles(), strict=False):
+            ax.vlines(bins["predicted"], bins["lower"], bins["upper"], style["color"], linewidth=0.7)
+            [line] = ax.plot(bins["predicted"], bins["observed"], marker="o", markersize=4, **style)
+            entries.append((line, name))
+        label(ax, "Predicted probability", "Observed share", _heading(study, cohort))
+        if cohort is None:
+            legend(ax, entries)
+    return ax
+
+
+def plot_decision_curve(
+    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Net benefit at each threshold, beside that of acting on everyone and on nobody."""
+    curves = _curves(study, study.decision_curve, cohort)
+    with panel(ax, SIDE, SIDE) as ax:
+        entries: list[tuple[Artist, str]] = []
+        for (name, (_, model), rows), style in zip(curves, marks.line_styles(), strict=False):
+            entries.append((ax.plot(rows["threshold"], rows["net_benefit"], **style)[0], name))
+            if model == SIGNATURE:
+                [everyone] = ax.plot(rows["threshold"], rows["treat_all"], color=marks.GREY, lw=0.9)
+        entries += [(everyone, "Act on everyone"), (marks.guide(ax), "Act on nobody")]
+        top = max(0.01, *(rows[["net_benefit", "treat_all"]].max().max() for *_, rows in curves))
+        ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top))
+        label(ax, "Threshold probability", "Net benefit", _heading(study, cohort))
+        legend(ax, entries)
+    return ax
+
+
+def plot_predicted(
+    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Predicted against observed, in one cohort: by default the last, and in the first repeat.
+
+    For a binary outcome it is the distribution of the probabilities in each class.
+    """
+    cohort = marks.pick("cohort", cohort, study.scores[SIGNATURE])
+    scores, title = study.scores[SIGNATURE][cohort], _heading(study, cohort)
+    observed, predicted = scores.observed, scores.predicted[0]
+    with panel(ax, SIDE, SIDE) as ax:
+        if study.settings.family == "gaussian":
+            ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
+            ax.plot(ends, ends, color=marks.GREY, linewidth=0.7)
+            marks.points(ax, predicted, observed)
+            label(ax, f"Predicted {outcome_name(study)}", f"Observed {outcome_name(study)}", title)
+            return ax
+        entries, names = [], study.model.outcome.classes or ("low", "high")
+        for code, (name, style) in enumerate(zip(names, marks.line_styles(), strict=False)):
+            drawn = marks.histogram(ax, predicted[observed == code], np.linspace(0, 1, 21), style)
+            entries.append((drawn, f"Observed {name}"))
+        ax.set_xlim(0, 1)
+        label(ax, "Predicted probability", "People", title)
+        legend(ax, entries)
+    return ax
+
+
+def _curves(
+    study: SignatureStudy, table: pd.DataFrame | None, cohort: str | None
+) -> list[tuple[str, tuple[str, str], pd.DataFrame]]:
+    """Name, cohort and model, and rows: of the signature in each cohort, or of one's models."""
+    if table is None:
+        raise DataError("This plot needs a binary outcome, and the study's family is 'gaussian'.")
+    table = table if "model" in table else table.assign(model=SIGNATURE)
+    groups = table.groupby(["cohort", "model"], sort=False)
+    if cohort is None:
+        return [(key[0], key, rows) for key, rows in groups if key[1] == SIGNATURE]
+    marks.pick("cohort", cohort, study.scores[SIGNATURE])
+    return [(key[1][0].upper() + key[1][1:], key, rows) for key, rows in groups if key[0] == cohort]
+
+
+def _heading(study: SignatureStudy, cohort: str | None) -> list[str]:
+    if cohort is None:
+        return []
+    how = "Leave-one-out" if study.protocol == "published" else "Nested cross-validation"
+    return [f"{how if cohort == INTERNAL else cohort}, n = {len(study.rows[cohort]):,}"]
+
+
+def _with_auc(name: str, auc: float, lower: float, upper: float) -> str:
+    return f"{name}: AUC {auc:.2f} ({lower:.2f}–{upper:.2f})"
+
+
+def _draw_rocs(ax: Axes, curves: Iterable[tuple[str, pd.DataFrame, bool]], title: list[str]) -> None:
+    _unit_square(ax)
+    entries = []
+    for (name, rows, banded), style in zip(curves, marks.line_styles(), strict=False):
+        x = 1 - rows["specificity"].to_numpy()
+        if banded:
+            ax.fill_between(x, rows["lower"], rows["upper"], color=style["color"], alpha=0.15, lw=0)
+        entries.append((ax.plot([0, *x], [0, *rows["sensitivity"]], **style)[0], name))
+    label(ax, "1 − specificity", "Sensitivity", title)
+    legend(ax, entries)
+
+
+def _unit_square(ax: Axes) -> None:
+    ax.plot([0, 1], [0, 1], color=marks.GREY, linewidth=0.7)
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])

@@ -1,0 +1,198 @@
+"""What a target projection says of each feature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from pyhoma.arrays import Floats, Ints
+from pyhoma.associations.result import AssociationStudy
+from pyhoma.associations.stages import Stage
+from pyhoma.associations.target import QUANTITIES
+from pyhoma.errors import DataError
+from pyhoma.report.canvas import grid, panel
+from pyhoma.report.plots import marks
+from pyhoma.report.plots.lettering import annotate, label, legend, notice
+from pyhoma.report.text import counted
+
+if TYPE_CHECKING:
+    from pyhoma.associations.estimators import TargetProjection, TargetProjectionCV
+
+Fitted: TypeAlias = "AssociationStudy | TargetProjection | TargetProjectionCV"
+
+RATIO = "selectivity_ratio"
+_COLUMNS = 4
+_NAMED_PEAKS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """One model's values, with a row per feature and the columns of `NetModel.features`."""
+
+    title: list[str]
+    features: pd.DataFrame
+    n_components: int
+    predictive: bool
+
+    @classmethod
+    def of_stage(cls, stage: Stage) -> "Pattern":
+        """Titled with its name and what it explains."""
+        count = stage.model.n_components
+        figures = [counted(count, "component"), f"{stage.outcome_variance_explained:.1%} explained"]
+        title = [stage.name, *(figures if stage.predictive else [figures[0], "no prediction"])]
+        return cls(title, stage.model.features, count, stage.predictive)
+
+    @classmethod
+    def of(cls, result: Fitted, stage: str | None) -> "Pattern":
+        """Of a study's stage, or of a fitted estimator."""
+        if isinstance(result, AssociationStudy):
+            return cls.of_stage(result.stages[marks.pick("stage", stage, result.stages)])
+        count = result.n_components_
+        columns = {quantity: getattr(result, f"{quantity}_") for quantity in QUANTITIES}
+        for quantity, band in getattr(result, "bands_", {}).items():
+            columns |= {f"{quantity}_lower": band.lower, f"{quantity}_upper": band.upper}
+        names = getattr(result, "feature_names_in_", [f"x{j}" for j in range(len(result.coef_))])
+        predictive = count > 0 and (not hasattr(result, "q2_") or result.q2_[count] > 0)
+        return cls([counted(count, "component")], pd.DataFrame(columns, names), count, predictive)
+
+    def extent(self, quantity: str) -> Floats:
+        """Rows of values, and of their band's ends if there is a band."""
+        names = [quantity, f"{quantity}_lower", f"{quantity}_upper"]
+        return self.features.filter(names).to_numpy().T
+
+    def disclaim(self, ax: Axes) -> None:
+        """Say so if the values are no finding."""
+        if not self.predictive:
+            why = "Predicts nothing" if self.n_components else "Zero components"
+            notice(ax, f"{why}: no pattern to read")
+
+
+def plot_selectivity(
+    result: Fitted, *, stage: str | None = None, quantity: str = RATIO, ax: Axes | None = None
+) -> Axes:
+    """A bar per feature, with its band over the splits; by default of the final stage.
+
+    `quantity` is selectivity_ratio, selectivity_fraction, vip, multivariate_correlation or
+    multivariate_covariance.
+    """
+    marks.pick("quantity", quantity, QUANTITIES)
+    pattern = Pattern.of(result, stage)
+    rows = marks.leading(pattern.features[quantity])
+    with panel(ax, 3, marks.rows_height(len(rows))) as ax:
+        _draw(ax, pattern, quantity, rows, _limits([pattern], quantity, rows))
+        _label_cut(ax, pattern, quantity, rows)
+    return ax
+
+
+def plot_leftover(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
+    """Selectivity ratios when the blocks' adjusted columns stand among the features."""
+    if study.leftover is None:
+        raise DataError("This study has no leftover check: its final stage has no block's score.")
+    pattern, n_features = Pattern.of_stage(study.leftover.stage), len(study.final.model.features)
+    parts = np.split(pattern.features[RATIO].to_numpy(), [n_features])
+    most = marks.ALL_NAMED if len(pattern.features) <= marks.ALL_NAMED else marks.LEADING
+    rows = np.r_[marks.leading(parts[0], most), n_features + marks.leading(parts[1], most)]
+    colours = np.where(rows < n_features, marks.SKY, marks.ORANGE)
+    with panel(ax, 3, marks.rows_height(len(rows))) as ax:
+        _draw(ax, pattern, RATIO, rows, _limits([pattern], RATIO, rows), colours=list(colours))
+        marks.guide(ax, y=np.sum(rows < n_features) - 0.5, linestyle=":")
+        _label_cut(ax, pattern, RATIO, rows)
+        kinds = {marks.SKY: "Features", marks.ORANGE: "Blocks' columns"}
+        legend(ax, [(Patch(color=colour), kind) for colour, kind in kinds.items()], columns=2)
+    return ax
+
+
+def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = None) -> Axes:
+    """The selectivity ratio of every feature in the table's order, however many there are."""
+    pattern = Pattern.of(result, stage)
+    ratios = pattern.features[RATIO]
+    limits = _limits([pattern], RATIO, np.arange(len(ratios)))
+    with panel(ax, 5.6, 2) as ax:
+        places, heights = np.arange(1, len(ratios) + 1), ratios.clip(*limits).to_numpy()
+        colour = marks.BLUE if pattern.predictive else marks.PALE
+        ax.vlines(places, 0, heights, colour, linewidth=0.7, rasterized=len(ratios) > marks.MOST_VECTORS)
+        marks.guide(ax)
+        ax.set_ylim(limits)
+        taken: list[float] = []
+        for peak in np.argsort(-np.abs(heights))[: _NAMED_PEAKS * pattern.predictive]:
+            if all(abs(heights[peak] - other) > np.ptp(limits) / 14 for other in taken):
+                late = peak > len(ratios) / 2
+                annotate(ax, ratios.index[peak], places[peak], heights[peak], leftwards=late)
+                taken.append(heights[peak])
+        marks.points(ax, places[np.isin(heights, taken)], heights[np.isin(heights, taken)])
+        label(ax, "Feature, by its place in the table", _name(RATIO), ", ".join(pattern.title))
+        pattern.disclaim(ax)
+    return ax
+
+
+def compare_stages(stages: Sequence[Stage]) -> list[Axes]:
+    """A new figure of selectivity ratios, with a panel per stage on shared axes."""
+    patterns = [Pattern.of_stage(stage) for stage in stages]
+    ranks = [p.features[RATIO].abs().rank(method="first").to_numpy() for p in _telling(patterns)]
+    # A feature is shown for its best rank in any stage, and placed by the last that predicts.
+    rows = marks.leading(np.max(ranks, axis=0))
+    total = len(ranks[0])
+    if len(rows) < total:
+        rows = rows[np.argsort(-ranks[-1][rows])]
+    limits, width = _limits(patterns, RATIO, rows), min(3, 5.2 / min(len(stages), _COLUMNS))
+    with grid(len(stages), width, marks.rows_height(len(rows)), columns=_COLUMNS) as axes:
+        for place, (ax, pattern) in enumerate(zip(axes, patterns, strict=True)):
+            first = place % _COLUMNS == 0
+            _draw(ax, pattern, RATIO, rows, limits, named=first)
+            label(ax, _name(RATIO), "".join(marks.cut_note(len(rows), total)) * first, pattern.title)
+    return axes
+
+
+def _telling(patterns: Sequence[Pattern]) -> Sequence[Pattern]:
+    """A model of noise can have the largest ratios, and must not set the axes."""
+    return [pattern for pattern in patterns if pattern.predictive] or patterns
+
+
+def _limits(patterns: Sequence[Pattern], quantity: str, rows: Ints) -> tuple[float, float]:
+    values = np.concatenate([p.extent(quantity)[:, rows].ravel() for p in _telling(patterns)])
+    finite = np.append(values[np.isfinite(values)], 0)
+    reach = np.abs(finite).max() or 1
+    low = -reach if np.isneginf(values).any() or not values.any() else finite.min()
+    high = reach if np.isposinf(values).any() or not values.any() else finite.max()
+    return low - 0.05 * (high - low), high + 0.05 * (high - low)
+
+
+def _draw(
+    ax: Axes,
+    pattern: Pattern,
+    quantity: str,
+    rows: Ints,
+    limits: tuple[float, float],
+    *,
+    named: bool = True,
+    colours: Sequence[str] = (marks.SKY,),
+) -> None:
+    extent = pattern.extent(quantity)[:, rows]
+    values, *band = extent.clip(*limits)
+    marks.name_rows(ax, list(pattern.features.index[rows]), named=named)
+    marks.guide(ax, x=0)
+    ax.set_xlim(limits)
+    if not pattern.predictive:
+        marks.bars(ax, 0, values, facecolor="none", edgecolor=marks.PALE, linewidth=0.6)
+        pattern.disclaim(ax)
+        return
+    marks.bars(ax, 0, values, facecolor=colours)
+    if band:
+        marks.whiskers(ax, band[0], band[1])
+    if quantity == "vip":
+        marks.guide(ax, x=1, linestyle="--")
+    for row in np.flatnonzero(np.isinf(extent[0])):
+        annotate(ax, "infinite", values[row], row, leftwards=values[row] > 0)
+
+
+def _label_cut(ax: Axes, pattern: Pattern, quantity: str, rows: Ints) -> None:
+    cut = marks.cut_note(len(rows), len(pattern.features))
+    label(ax, _name(quantity), title=[pattern.title[0], ", ".join(pattern.title[1:]), *cut])
+
+
+def _name(quantity: str) -> str:
+    return "VIP" if quantity == "vip" else quantity.replace("_", " ").capitalize()

@@ -1,0 +1,32 @@
+"""Users' names and counts, fit to be shown."""
+
+from collections.abc import Sequence
+
+
+def printable(text: object) -> str:
+    """One line, in which control characters are spelt out: neither SVG nor HTML may hold them."""
+    line = " ".join(str(text).split())
+    return line if line.isprintable() else "".join(map(_spelt, line))
+
+
+def shortened(text: object, most: int) -> str:
+    """At most that many characters. The middle goes, as names tend to differ at their ends."""
+    line = printable(text)
+    if len(line) <= most:
+        return line
+    return f"{line[: most // 2]}…{line[most // 2 + 1 - most :]}"
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 row', or '1,200 rows'."""
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def joined(names: Sequence[str], most: int = 6) -> str:
+    """'a, b and c', or the first few and how many more there are."""
+    words = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _spelt(character: str) -> str:
+    return character if character.isprintable() else ascii(character)[1:-1]

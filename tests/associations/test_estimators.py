@@ -1,0 +1,107 @@
+"""The PLS estimators, on simulated data unless a test says otherwise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from pyhoma import CovariateProjection, DataError, TargetProjection, TargetProjectionCV
+from validation import real_data
+from validation.inputs import hard
+
+
+@parametrize_with_checks([TargetProjection(), TargetProjectionCV(n_splits=10)])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_grid_search_over_a_pipeline_keeps_names():
+    x, y = hard("tied")
+    table = pd.DataFrame(x).add_prefix("m")
+    steps = make_pipeline(StandardScaler(), TargetProjection()).set_output(transform="pandas")
+    best = GridSearchCV(steps, {"targetprojection__n_components": [0, 2]}).fit(table, y)
+    assert best.best_estimator_[-1].n_components_ == 2
+    assert list(best.best_estimator_[-1].feature_names_in_) == list(table)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("n_features", [6, 90])
+def test_rank_two_stops_at_two(scale, n_features):
+    x, y = hard("tied")
+    x = x[:, :2] @ np.random.default_rng(0).normal(size=(2, n_features))
+    assert TargetProjection(3, scale=scale).fit(x, y).n_components_ == 2
+    assert TargetProjectionCV(3, n_splits=50, scale=scale).fit(x, y).cv_errors_.shape == (50, 3)
+
+
+@pytest.mark.parametrize("kind", ["tied", "wide"])
+@pytest.mark.parametrize("scale", [False, True])
+def test_constant_features_are_named_and_change_nothing(kind, scale):
+    x, y = hard(kind)
+    table = pd.DataFrame(x).add_prefix("m").assign(rare=np.arange(len(y)) == 0).astype(float)
+    model = TargetProjectionCV(n_splits=30, scale=scale, bands=True)
+    errors, vip = model.fit(table, y).cv_errors_, model.vip_
+    model.fit(table.assign(flat=0.1), y)
+    assert model.constant_features_ == ("flat",)
+    np.testing.assert_allclose(model.cv_errors_, errors)
+    np.testing.assert_allclose(model.vip_, [*vip, 0])
+    assert all(np.isfinite(values).all() for values in model.split_values_.values())
+
+
+def test_noise_gives_zero_components_and_the_error_curve():
+    rng = np.random.default_rng(0)
+    model = TargetProjectionCV().fit(rng.normal(size=(100, 26)), rng.normal(size=100))
+    assert model.n_components_ == 0
+    assert not model.selectivity_ratio_.any()
+    assert (model.q2_[1:] < 0).all()
+    assert model.median_errors_.shape == (9,)
+
+
+@given(st.lists(st.integers(-8, 8), min_size=10, max_size=10), st.permutations(range(10)))
+def test_units_and_order_change_nothing(powers, order):
+    x, y = hard("tied")
+    other = (x * 10.0 ** np.array(powers))[:, order]
+    model = TargetProjection(3).fit(other, y)
+    r = np.corrcoef(model.transform(other).T, other.T)[0, 1:]
+    np.testing.assert_allclose(model.selectivity_ratio_, r * abs(r) / (1 - r**2))
+    np.testing.assert_allclose(model.predict(other), TargetProjection(3).fit(x, y).predict(x))
+
+
+def test_every_form_of_cv_gives_the_same_errors():
+    x, y = hard("tied")
+    pairs = list(KFold(3).split(x))
+    mask = np.array([np.isin(np.arange(len(y)), train) for train, _ in pairs])
+    forms = 3, KFold(3), iter(pairs), mask, mask * 1, mask.tolist(), list(mask), pd.DataFrame(mask)
+    expected = TargetProjectionCV(cv=pairs).fit(x, y).cv_errors_
+    for cv in forms:
+        np.testing.assert_allclose(TargetProjectionCV(cv=cv).fit(x, y).cv_errors_, expected)
+
+
+def test_test_rows_need_not_be_all_the_others():
+    x, y = hard("tied")
+    cv = ShuffleSplit(2, train_size=30, test_size=10, random_state=0)
+    errors = TargetProjectionCV(cv=cv).fit(x, y).cv_errors_[:, 2]
+    for error, (train, test) in zip(errors, cv.split(x), strict=True):
+        left = y[test] - TargetProjection(2).fit(x[train], y[train]).predict(x[test])
+        assert error == pytest.approx(np.sqrt(np.mean(left**2)))
+
+
+def test_leaking_splits_are_refused():
+    x, y = hard("tied")
+    with pytest.raises(DataError, match="both sides"):
+        TargetProjectionCV(cv=[(range(50), range(40, 80))]).fit(x, y)
+    with pytest.raises(DataError, match="parts a group"):
+        TargetProjectionCV(cv=KFold(4)).fit(x, y, groups=np.arange(80) % 8)
+
+
+def test_six_or_seven_components_is_a_coin_toss_on_ask(shared):
+    table, blocks = real_data.ask()
+    projection = CovariateProjection("Age").set_output(transform="pandas")
+    adjusted = projection.fit_transform((table - table.mean()) / table.std())
+    x = adjusted[blocks["adiposity"] + blocks["activity"]]
+    model = TargetProjectionCV(seed=55, scale=False).fit(x, adjusted["HOMA_IR"])
+    assert model.component_chances_[6:8].min() > 0.25
