@@ -43,6 +43,11 @@ class Stage:
         return self.partition.iloc[:, -1].groupby(level=0).first()[self.model.features.index]
 
     @property
+    def variance_explained(self) -> pd.Series:
+        """Of each of the model's features, by the target score."""
+        return self.variance_left * self.model.features["selectivity_fraction"].abs()
+
+    @property
     def outcome_variance_explained(self) -> float:
         return self.model.r2 * self.outcome_variance_left
 
