@@ -18,7 +18,7 @@ def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
     """The tables of the models. Those of blocks and of inference come only if there are any."""
     tables = {
         "summary": summary(study),
-        "features": _features_with_intervals(study),
+        "features": features(study),
         "checks": checks(study),
         "variance_partition": _stacked(
             {name: _partition(study, stage) for name, stage in study.stages.items()}, "stage"
@@ -31,7 +31,7 @@ def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
         found = {check.stage.name: _features(check.stage) for check in both}
         tables["check_features"] = _stacked(found, "check")
     if study.blocks:
-        tables["blocks"] = _blocks(study)
+        tables["blocks"] = blocks(study)
     if modelled := {name: block.model for name, block in study.blocks.items() if block.model}:
         found = {name: _model_features(m, m.predictive) for name, m in modelled.items()}
         tables["block_features"] = _stacked(found, "block")
@@ -122,7 +122,8 @@ def _features(stage: Stage) -> pd.DataFrame:
     return table
 
 
-def _features_with_intervals(study: "AssociationStudy") -> pd.DataFrame:
+def features(study: "AssociationStudy") -> pd.DataFrame:
+    """A row per stage and feature."""
     table = _stacked({name: _features(stage) for name, stage in study.stages.items()}, "stage")
     if study.bootstrap:
         for end in ("lower", "upper"):
@@ -144,7 +145,8 @@ def _partition(study: "AssociationStudy", stage: Stage) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _blocks(study: "AssociationStudy") -> pd.DataFrame:
+def blocks(study: "AssociationStudy") -> pd.DataFrame:
+    """A row per block."""
     rows = []
     for name, block in study.blocks.items():
         row = {

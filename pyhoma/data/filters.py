@@ -48,7 +48,7 @@ def apply_filters(
 
 def meets(table: pd.DataFrame, condition: str) -> Mask:
     """The rows that meet one condition. A missing cell equals nothing and has no order."""
-    name, relation, value = _parse(Names.of(table), condition)
+    name, relation, value = parse_condition(Names.of(table), condition)
     if relation in _ORDER:
         if not re.fullmatch(NUMBER, value):
             raise DataError(f"where: {value!r} in {condition!r} is not a number. {_FORMS}")
@@ -66,7 +66,7 @@ def meets(table: pd.DataFrame, condition: str) -> Mask:
     return found.to_numpy() != (relation == "!=" or "not" in relation)
 
 
-def _parse(names: Names, condition: str) -> tuple[str, str, str]:
+def parse_condition(names: Names, condition: str) -> tuple[str, str, str]:
     """Names can hold operators, so the longest start that is a column's name is taken."""
     splits = [
         (condition[: found.start()].strip(), found[0], condition[found.end() :].strip())

@@ -42,7 +42,9 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
         files["model.json"] = study.model.to_json().encode()
     files["study.toml"] = format_plan(plan, folder).encode()
     files["provenance.json"] = _provenance(study)
-    return files
+    from pyhoma.report.render import report_files  # loads matplotlib, so only when it is needed
+
+    return files | report_files(study)
 
 
 def _provenance(study: Study) -> bytes:

@@ -4,8 +4,9 @@ import io
 import math
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import matplotlib.style
 import numpy as np
@@ -37,6 +38,8 @@ _STYLE = {
 }
 _styling = threading.RLock()  # matplotlib's settings are global
 
+Item = TypeVar("Item")
+
 
 class Sheet(Figure):
     """A figure that a notebook shows without pyplot."""
@@ -65,6 +68,21 @@ def panel(ax: Axes | None, width: float, height: float) -> Iterator[Axes]:
         return
     with grid(1, width, height) as axes:
         yield axes[0]
+
+
+def panels(
+    draw: Callable[[Item, Axes], object],
+    items: Sequence[Item],
+    width: float,
+    height: float,
+    *,
+    columns: int = 3,
+) -> Figure:
+    """A new figure with a panel per item. Four make a square."""
+    with grid(len(items), width, height, columns=2 if len(items) == 4 else columns) as axes:
+        for item, ax in zip(items, axes, strict=True):
+            draw(item, ax)
+    return figure_of(axes[0])
 
 
 def figure_of(ax: Axes) -> Figure:

@@ -1,6 +1,7 @@
 """A page of paragraphs, tables and figures, and its files. It knows nothing of any study."""
 
 import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -18,6 +19,7 @@ Sample = Literal["in sample", "out of sample", "partly out of sample"]
 
 _MOST_ROWS = 200  # of a table that is also a CSV file
 _OPEN_ROWS = 16  # a longer table starts folded
+_NUMBER = re.compile(r"[-+<]?(?:[\d.,]+(?:e[-+]\d+)?%?|inf)|")  # a cell to set on the right
 _PIXELS_PER_INCH = 116  # shows 8-point lettering at 13 pixels
 
 
@@ -98,10 +100,11 @@ def _image(chart: Chart, svg: bytes) -> dict[str, Any]:
 
 def _lay_out(table: Table) -> dict[str, Any]:
     shown = table.frame.head(_MOST_ROWS) if table.csv else table.frame
+    rows = [[*map(format_cell, row)] for row in shown.itertuples(index=False, name=None)]
     return {
         "columns": list(shown.columns),
-        "numeric": [dtype.kind in "fiu" for dtype in shown.dtypes],
-        "rows": [[*map(format_cell, row)] for row in shown.itertuples(index=False, name=None)],
+        "numeric": [all(map(_NUMBER.fullmatch, column)) for column in zip(*rows, strict=True)],
+        "rows": rows,
         "total": len(table.frame),
         "open": not table.folded and len(shown) <= _OPEN_ROWS,
     }

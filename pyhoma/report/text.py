@@ -19,7 +19,7 @@ def shortened(text: object, most: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     """'1 row', or '1,200 rows'."""
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def joined(names: Sequence[str], most: int = 6) -> str:

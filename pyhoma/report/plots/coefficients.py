@@ -51,7 +51,9 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
         title = marks.cut_note(len(shown), len(table), "most often chosen")
         label(ax, f"Chosen in % of {study.n_refits:,} {refits}", title=title)
         if shown.empty:
-            notice(ax, "No feature was ever chosen." if study.n_refits else "No resampling was done.")
+            notice(
+                ax, "No feature was ever chosen." if study.n_refits else "No resampling was done."
+            )
             return ax
         colours = np.where(shown["selected"], marks.BLUE, marks.GREY)
         marks.bars(ax, 0, 100 * shown["selection_frequency"], facecolor=colours)

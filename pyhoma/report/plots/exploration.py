@@ -8,7 +8,7 @@ from pyhoma.associations.result import AssociationStudy
 from pyhoma.explore.correlation import Correlations
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
-from pyhoma.report.canvas import panel
+from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, name_ticks
 
@@ -23,17 +23,15 @@ def plot_pca(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
     scores = pca.scores.to_numpy()
     with panel(ax, 2.6, 2.6) as ax:
         if len(names) > 1:
-            marks.points(ax, scores[:, 0], scores[:, 1])
+            marks.people(ax, scores[:, 0], scores[:, 1])
             label(ax, names[0], names[1], "Scores")
         else:
-            marks.points(ax, np.arange(1, len(scores) + 1), scores[:, 0])
+            marks.people(ax, np.arange(1, len(scores) + 1), scores[:, 0])
             label(ax, "Row", names[0], "Scores")
     return ax
 
 
-def plot_loadings(
-    result: Pca | AssociationStudy, *, ax: Axes | None = None
-) -> Axes:
+def plot_loadings(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
     """The columns' loadings on the first two principal components."""
     return _dot_rows(ax, _pca(result).loadings.iloc[:, :2], "Loading")
 
@@ -53,7 +51,7 @@ def plot_outliers(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> 
     """Each row's distance within the kept components and from them, with the 97.5% limits."""
     distances = _pca(result).distances
     with panel(ax, 2.6, 2.6) as ax:
-        marks.points(ax, distances.score, distances.orthogonal)
+        marks.people(ax, distances.score, distances.orthogonal)
         marks.guide(ax, x=distances.score_limit, linestyle="--")
         marks.guide(ax, y=distances.orthogonal_limit, linestyle="--")
         label(ax, "Score distance", "Orthogonal distance", "Outliers")
@@ -78,10 +76,18 @@ def plot_correlations(result: Correlations | AssociationStudy, *, ax: Axes | Non
 
 def plot_outcome_correlations(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
     """Each feature's Pearson correlation with the outcome, before and after the adjustment."""
-    table = study.exploration.outcome_correlations.set_index("feature")
-    kinds = {"pearson": "Unadjusted", "partial_pearson": "Adjusted"}
-    table = table[list(kinds)[: 1 + bool(study.final.covariates)]].rename(columns=kinds)
-    return _dot_rows(ax, table, f"Correlation with {study.settings.outcome}")
+    return _dot_rows(ax, *_outcome_correlations(study))
+
+
+def compare_features(study: AssociationStudy) -> list[Axes]:
+    """A new figure of each feature's correlations with the outcome, beside its PCA loadings."""
+    table, name = _outcome_correlations(study)
+    shown = table.iloc[marks.leading(table.abs().max(axis=1))]
+    loadings = _pca(study).loadings.iloc[:, :2].reindex(shown.index)
+    with grid(2, 2.4, marks.rows_height(len(shown))) as axes:
+        _dots(axes[0], shown, name, marks.cut_note(len(shown), len(table), "most correlated"))
+        _dots(axes[1], loadings, "PCA loading", [], named=False)
+    return axes
 
 
 def plot_normal_probability(
@@ -102,7 +108,7 @@ def plot_normal_probability(
     with panel(ax, 2.4, 2.4) as ax:
         ends = x[[0, -1]]
         ax.plot(ends, row.line_intercept + row.line_slope * ends, color=marks.GREY, linewidth=0.8)
-        marks.points(ax, x[kept], y[kept], markersize=2.5, alpha=1)
+        marks.people(ax, x[kept], y[kept], markersize=2.5, alpha=1)
         label(ax, "Normal quantile", "Value", [row.column, f"r = {row.straightness:.3f}"])
     return ax
 
@@ -111,21 +117,34 @@ def _pca(result: Pca | AssociationStudy) -> Pca:
     return result.exploration.pca if isinstance(result, AssociationStudy) else result
 
 
+def _outcome_correlations(study: AssociationStudy) -> tuple[pd.DataFrame, str]:
+    table = study.exploration.outcome_correlations.set_index("feature")
+    kinds = {"pearson": "Unadjusted", "partial_pearson": "Adjusted"}
+    table = table[list(kinds)[: 1 + bool(study.final.covariates)]].rename(columns=kinds)
+    return table, f"Correlation with {study.settings.outcome}"
+
+
 def _dot_rows(ax: Axes | None, table: pd.DataFrame, name: str) -> Axes:
     """A row per index label, with a dot for each of one or two columns."""
     shown = table.iloc[marks.leading(table.abs().max(axis=1))]
     with panel(ax, 3, marks.rows_height(len(shown))) as ax:
-        marks.name_rows(ax, list(shown.index))
-        marks.guide(ax, x=0)
-        kinds = zip(shown.items(), (marks.BLUE, marks.VERMILION), "oD", strict=False)
-        entries = [
-            (marks.points(ax, values, np.arange(len(shown)), colour, marker=marker), kind)
-            for (kind, values), colour, marker in kinds
-        ]
-        label(ax, name, title=marks.cut_note(len(shown), len(table)))
-        if len(entries) > 1:
-            legend(ax, entries, columns=2)
+        _dots(ax, shown, name, marks.cut_note(len(shown), len(table)))
     return ax
+
+
+def _dots(
+    ax: Axes, shown: pd.DataFrame, name: str, title: list[str], *, named: bool = True
+) -> None:
+    marks.name_rows(ax, list(shown.index), named=named)
+    marks.guide(ax, x=0)
+    kinds = zip(shown.items(), (marks.BLUE, marks.VERMILION), "oD", strict=False)
+    entries = [
+        (marks.points(ax, values, np.arange(len(shown)), colour, marker=marker), kind)
+        for (kind, values), colour, marker in kinds
+    ]
+    label(ax, name, title=title)
+    if len(entries) > 1:
+        legend(ax, entries, columns=2)
 
 
 def _heatmap(ax: Axes | None, shown: pd.DataFrame, name: str, cut: list[str]) -> Axes:

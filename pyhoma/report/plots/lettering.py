@@ -15,6 +15,7 @@ from pyhoma.report.text import shortened
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST_NAME = 48
 _LONGEST_LINE = 150
+_KEY = 4  # the width of a legend's key, in characters
 _CHARACTER = 0.56  # the width of an average one, in font sizes
 
 
@@ -38,10 +39,14 @@ def name_ticks(axis: Axis, names: Iterable[object], **style: Any) -> None:
 
 
 def legend(ax: Axes, entries: Iterable[tuple[Artist, str]], *, columns: int = 1) -> None:
-    """A legend below the axis label, where it hides no data."""
+    """A legend below the axis label, where it hides no data, in as many `columns` as fit."""
     handles, names = zip(*entries, strict=True)
+    longest = max(len(str(name)) for name in names) + _KEY
+    columns = max(1, min(columns, _characters(ax, ax.bbox.width) // longest))
     lines = 3.3 + 1.2 * ax.get_xlabel().count("\n")
-    drop = ScaledTranslation(0, -lines * rcParams["font.size"] / 72 - 0.05, ax.figure.dpi_scale_trans)
+    drop = ScaledTranslation(
+        0, -lines * rcParams["font.size"] / 72 - 0.05, ax.figure.dpi_scale_trans
+    )
     box = ax.legend(
         handles,
         [" "] * len(names),  # matplotlib would leave out a label that starts with an underscore
@@ -79,9 +84,12 @@ def annotate(ax: Axes, text: object, x: float, y: float, *, leftwards: bool) -> 
     )
 
 
+def _characters(ax: Axes, pixels: float) -> int:
+    return int(pixels / ax.figure.dpi * 72 / (_CHARACTER * rcParams["font.size"]))
+
+
 def _wrapped(ax: Axes, lines: Iterable[str], pixels: float) -> str:
-    fitting = pixels / ax.figure.dpi * 72 / (_CHARACTER * rcParams["font.size"])
-    width = max(int(fitting), 16)
+    width = max(_characters(ax, pixels), 16)
     return "\n".join(
         textwrap.fill(shortened(line, _LONGEST_LINE), width, break_on_hyphens=False)
         for line in lines

@@ -83,11 +83,16 @@ def whiskers(ax: Axes, lower: ArrayLike, upper: ArrayLike, colour: str = INK) ->
 
 
 def points(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> Artist:
-    """A scatter, finer and fainter the more points it has."""
+    """Unjoined dots."""
+    style = {"marker": "o", "markersize": 4, "markeredgewidth": 0, **style}
+    return ax.plot(x, y, linestyle="", color=colour, **style)[0]
+
+
+def people(ax: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> Artist:
+    """A dot per row, finer the more there are. An SVG gets an image, and so nobody's numbers."""
     count = np.size(x)
     size, alpha = (4, 1) if count <= 100 else (3, 0.55) if count <= MOST_VECTORS else (1.5, 0.3)
-    style = {"marker": "o", "markersize": size, "alpha": alpha, "markeredgewidth": 0, **style}
-    return ax.plot(x, y, linestyle="", color=colour, rasterized=count > MOST_VECTORS, **style)[0]
+    return points(ax, x, y, rasterized=True, **{"markersize": size, "alpha": alpha, **style})
 
 
 def histogram(ax: Axes, values: ArrayLike, edges: ArrayLike, style: dict[str, Any]) -> Artist:

@@ -32,7 +32,11 @@ def plot_roc(
         known = pd.concat([result.performance.assign(model=SIGNATURE), result.other_models])
         areas = known.query("metric == 'auc'").set_index(["cohort", "model"])
         curves = [
-            (_with_auc(name, *areas.loc[key, ["value", "lower", "upper"]]), rows, key[1] == SIGNATURE)
+            (
+                _with_auc(name, *areas.loc[key, ["value", "lower", "upper"]]),
+                rows,
+                key[1] == SIGNATURE,
+            )
             for name, key, rows in _curves(result, result.roc, cohort)
         ]
         _draw_rocs(ax, curves, _heading(result, cohort))
@@ -74,7 +78,9 @@ def plot_calibration(
         entries = []
         curves = _curves(study, study.calibration, cohort)
         for (name, _, bins), style in zip(curves, marks.line_styles(), strict=False):
-            ax.vlines(bins["predicted"], bins["lower"], bins["upper"], style["color"], linewidth=0.7)
+            ax.vlines(
+                bins["predicted"], bins["lower"], bins["upper"], style["color"], linewidth=0.7
+            )
             [line] = ax.plot(bins["predicted"], bins["observed"], marker="o", markersize=4, **style)
             entries.append((line, name))
         label(ax, "Predicted probability", "Observed share", _heading(study, cohort))
@@ -116,7 +122,7 @@ def plot_predicted(
         if study.settings.family == "gaussian":
             ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
             ax.plot(ends, ends, color=marks.GREY, linewidth=0.7)
-            marks.points(ax, predicted, observed)
+            marks.people(ax, predicted, observed)
             label(ax, f"Predicted {outcome_name(study)}", f"Observed {outcome_name(study)}", title)
             return ax
         entries, names = [], study.model.outcome.classes or ("low", "high")
@@ -154,7 +160,9 @@ def _with_auc(name: str, auc: float, lower: float, upper: float) -> str:
     return f"{name}: AUC {auc:.2f} ({lower:.2f}–{upper:.2f})"
 
 
-def _draw_rocs(ax: Axes, curves: Iterable[tuple[str, pd.DataFrame, bool]], title: list[str]) -> None:
+def _draw_rocs(
+    ax: Axes, curves: Iterable[tuple[str, pd.DataFrame, bool]], title: list[str]
+) -> None:
     _unit_square(ax)
     entries = []
     for (name, rows, banded), style in zip(curves, marks.line_styles(), strict=False):

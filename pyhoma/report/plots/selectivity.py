@@ -83,7 +83,7 @@ def plot_selectivity(
     pattern = Pattern.of(result, stage)
     rows = marks.leading(pattern.features[quantity])
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
-        _draw(ax, pattern, quantity, rows, _limits([pattern], quantity, rows))
+        draw_bars(ax, pattern, quantity, rows, shared_limits([pattern], quantity, rows))
         _label_cut(ax, pattern, quantity, rows)
     return ax
 
@@ -98,7 +98,9 @@ def plot_leftover(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
     rows = np.r_[marks.leading(parts[0], most), n_features + marks.leading(parts[1], most)]
     colours = np.where(rows < n_features, marks.SKY, marks.ORANGE)
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
-        _draw(ax, pattern, RATIO, rows, _limits([pattern], RATIO, rows), colours=list(colours))
+        draw_bars(
+            ax, pattern, RATIO, rows, shared_limits([pattern], RATIO, rows), colours=list(colours)
+        )
         marks.guide(ax, y=np.sum(rows < n_features) - 0.5, linestyle=":")
         _label_cut(ax, pattern, RATIO, rows)
         kinds = {marks.SKY: "Features", marks.ORANGE: "Blocks' columns"}
@@ -110,11 +112,13 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
     """The selectivity ratio of every feature in the table's order, however many there are."""
     pattern = Pattern.of(result, stage)
     ratios = pattern.features[RATIO]
-    limits = _limits([pattern], RATIO, np.arange(len(ratios)))
+    limits = shared_limits([pattern], RATIO, np.arange(len(ratios)))
     with panel(ax, 5.6, 2) as ax:
         places, heights = np.arange(1, len(ratios) + 1), ratios.clip(*limits).to_numpy()
         colour = marks.BLUE if pattern.predictive else marks.PALE
-        ax.vlines(places, 0, heights, colour, linewidth=0.7, rasterized=len(ratios) > marks.MOST_VECTORS)
+        ax.vlines(
+            places, 0, heights, colour, linewidth=0.7, rasterized=len(ratios) > marks.MOST_VECTORS
+        )
         marks.guide(ax)
         ax.set_ylim(limits)
         taken: list[float] = []
@@ -124,7 +128,9 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
                 annotate(ax, ratios.index[peak], places[peak], heights[peak], leftwards=late)
                 taken.append(heights[peak])
         marks.points(ax, places[np.isin(heights, taken)], heights[np.isin(heights, taken)])
-        label(ax, "Feature, by its place in the table", _name(RATIO), ", ".join(pattern.title))
+        label(
+            ax, "Feature, by its place in the table", quantity_name(RATIO), ", ".join(pattern.title)
+        )
         pattern.disclaim(ax)
     return ax
 
@@ -138,12 +144,17 @@ def compare_stages(stages: Sequence[Stage]) -> list[Axes]:
     total = len(ranks[0])
     if len(rows) < total:
         rows = rows[np.argsort(-ranks[-1][rows])]
-    limits, width = _limits(patterns, RATIO, rows), min(3, 5.2 / min(len(stages), _COLUMNS))
+    limits, width = shared_limits(patterns, RATIO, rows), min(3, 5.2 / min(len(stages), _COLUMNS))
     with grid(len(stages), width, marks.rows_height(len(rows)), columns=_COLUMNS) as axes:
         for place, (ax, pattern) in enumerate(zip(axes, patterns, strict=True)):
             first = place % _COLUMNS == 0
-            _draw(ax, pattern, RATIO, rows, limits, named=first)
-            label(ax, _name(RATIO), "".join(marks.cut_note(len(rows), total)) * first, pattern.title)
+            draw_bars(ax, pattern, RATIO, rows, limits, named=first)
+            label(
+                ax,
+                quantity_name(RATIO),
+                "".join(marks.cut_note(len(rows), total)) * first,
+                pattern.title,
+            )
     return axes
 
 
@@ -152,7 +163,8 @@ def _telling(patterns: Sequence[Pattern]) -> Sequence[Pattern]:
     return [pattern for pattern in patterns if pattern.predictive] or patterns
 
 
-def _limits(patterns: Sequence[Pattern], quantity: str, rows: Ints) -> tuple[float, float]:
+def shared_limits(patterns: Sequence[Pattern], quantity: str, rows: Ints) -> tuple[float, float]:
+    """An axis that holds zero and the rows' values and bands."""
     values = np.concatenate([p.extent(quantity)[:, rows].ravel() for p in _telling(patterns)])
     finite = np.append(values[np.isfinite(values)], 0)
     reach = np.abs(finite).max() or 1
@@ -161,7 +173,7 @@ def _limits(patterns: Sequence[Pattern], quantity: str, rows: Ints) -> tuple[flo
     return low - 0.05 * (high - low), high + 0.05 * (high - low)
 
 
-def _draw(
+def draw_bars(
     ax: Axes,
     pattern: Pattern,
     quantity: str,
@@ -171,6 +183,7 @@ def _draw(
     named: bool = True,
     colours: Sequence[str] = (marks.SKY,),
 ) -> None:
+    """A bar and a band for each of the rows."""
     extent = pattern.extent(quantity)[:, rows]
     values, *band = extent.clip(*limits)
     marks.name_rows(ax, list(pattern.features.index[rows]), named=named)
@@ -191,8 +204,9 @@ def _draw(
 
 def _label_cut(ax: Axes, pattern: Pattern, quantity: str, rows: Ints) -> None:
     cut = marks.cut_note(len(rows), len(pattern.features))
-    label(ax, _name(quantity), title=[pattern.title[0], ", ".join(pattern.title[1:]), *cut])
+    label(ax, quantity_name(quantity), title=[pattern.title[0], ", ".join(pattern.title[1:]), *cut])
 
 
-def _name(quantity: str) -> str:
+def quantity_name(quantity: str) -> str:
+    """As an axis is labelled."""
     return "VIP" if quantity == "vip" else quantity.replace("_", " ").capitalize()

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from pyhoma.associations.result import AssociationStudy
-from pyhoma.report.canvas import panel
+from pyhoma.associations.stages import Stage
+from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.report.plots.selectivity import Pattern
+from pyhoma.report.plots.selectivity import Pattern, draw_bars, quantity_name, shared_limits
 
 _MOST_SOURCES = len(marks.PALETTE)
 
@@ -44,24 +45,45 @@ def plot_predictive_variance(
 ) -> Axes:
     """Each feature's variance: along the target score, apart from it, and removed by covariates."""
     chosen = study.stages[marks.pick("stage", stage, study.stages)]
-    left = chosen.variance_left
-    along = left * chosen.model.features["selectivity_fraction"].abs()
-    parts = pd.DataFrame({"Predictive": along, "Residual": left - along, "Covariates": 1 - left})
-    shown = parts.iloc[marks.leading(along)]
-    colours = [marks.BLUE if chosen.predictive else "white", marks.PALE, marks.ORANGE]
+    parts, colours = _predictive_parts(chosen)
+    shown = parts.iloc[marks.leading(parts["Predictive"])]
     with panel(ax, 3.6, marks.rows_height(len(shown))) as ax:
         _stack(ax, shown, colours, [chosen.name, *marks.cut_note(len(shown), len(parts))])
         Pattern.of_stage(chosen).disclaim(ax)
     return ax
 
 
-def _stack(ax: Axes, shares: pd.DataFrame, colours: Sequence[str], title: list[str]) -> None:
-    marks.name_rows(ax, list(shares.index))
+def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> list[Axes]:
+    """A new figure of a stage's selectivity fractions, VIP and predictive variance, side by side."""
+    chosen = study.stages[marks.pick("stage", stage, study.stages)]
+    pattern, (parts, colours) = Pattern.of_stage(chosen), _predictive_parts(chosen)
+    rows = marks.leading(pattern.features["selectivity_fraction"])
+    with grid(3, 1.75, marks.rows_height(len(rows))) as axes:
+        cut = "".join(marks.cut_note(len(rows), len(parts)))
+        for ax, quantity in zip(axes, ["selectivity_fraction", "vip"], strict=False):
+            limits, first = shared_limits([pattern], quantity, rows), ax is axes[0]
+            draw_bars(ax, pattern, quantity, rows, limits, named=first)
+            label(ax, quantity_name(quantity), cut * first)
+        _stack(axes[2], parts.iloc[rows], colours, [], named=False)
+        pattern.disclaim(axes[2])
+    return axes
+
+
+def _predictive_parts(stage: Stage) -> tuple[pd.DataFrame, list[str]]:
+    left = stage.variance_left
+    along = left * stage.model.features["selectivity_fraction"].abs()
+    parts = pd.DataFrame({"Predictive": along, "Residual": left - along, "Covariates": 1 - left})
+    return parts, [marks.BLUE if stage.predictive else "white", marks.PALE, marks.ORANGE]
+
+
+def _stack(
+    ax: Axes, shares: pd.DataFrame, colours: Sequence[str], title: list[str], *, named: bool = True
+) -> None:
+    marks.name_rows(ax, list(shares.index), named=named)
     edges = np.pad(100 * shares.to_numpy().cumsum(axis=1), [(0, 0), (1, 0)]).T
     for (starts, ends), colour in zip(itertools.pairwise(edges), colours, strict=True):
         marks.bars(ax, starts, ends, facecolor=colour)
     ax.set_xlim(0, 100)
     label(ax, "% of the original variance", title=title)
     keys = [Patch(facecolor=colour, edgecolor=marks.GREY, linewidth=0.3) for colour in colours]
-    longest = max(len(str(name)) for name in shares.columns)
-    legend(ax, zip(keys, shares.columns, strict=True), columns=max(1, min(3, 48 // longest)))
+    legend(ax, zip(keys, shares.columns, strict=True), columns=5)

@@ -1,0 +1,1 @@
+"""What each study's page says, section by section."""

@@ -1,0 +1,209 @@
+"""The page of a metabolite signature study."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pyhoma.report import plots
+from pyhoma.report.canvas import figure_of, panels
+from pyhoma.report.page import Chart, Part, Section, Table
+from pyhoma.report.plots.performance import SIDE
+from pyhoma.report.sections import methods, record, signature_methods
+from pyhoma.report.sections.cells import headed, interval
+from pyhoma.signature.result import SignatureStudy
+
+_METRICS = {
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "brier": "Brier score",
+    "calibration_intercept": "Calibration intercept",
+    "calibration_slope": "Calibration slope",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "r": "Pearson r",
+    "refit_adjusted_r2": "Adjusted R² of a refit",
+}
+_HEADINGS = {
+    "cohort": "Cohort",
+    "other_model": "Other model",
+    "metric": "Measure",
+    "value": "Signature",
+    "other_value": "Other",
+    "difference": "Difference",
+    "interval": "95% interval",
+    "p_value": "p",
+    "method": "Method",
+    "out_of_sample": "Out of sample",
+}
+
+
+def sections(study: SignatureStudy) -> list[Section]:
+    """From the findings to the methods."""
+    return [
+        record.findings(study),
+        Section("The signature", list(_signature(study))),
+        Section("Performance", [*_performance(study), *_tests(study)]),
+        Section("Change over time", list(_change(study))),
+        Section("The cohorts", list(_cohorts(study))),
+        record.left_out(study),
+        methods.section(study, signature_methods.sentences(study)),
+    ]
+
+
+def _signature(study: SignatureStudy) -> Iterator[Part]:
+    spread = "Lines span 95% of the refits on resampled people." * bool(study.n_refits)
+    refits = "resamples of the people"
+    if study.protocol == "published":
+        spread = "Lines show only how the runs differ by their folds: no confidence intervals."
+        refits = "runs, which share their people and differ only in their folds"
+    caption = f"The penalty shrinks every coefficient towards zero. {spread}"
+    figure = figure_of(plots.plot_coefficients(study))
+    yield Chart("coefficients", "Coefficients", "in sample", figure, caption)
+    if study.model.signature:
+        table = study.coefficients.query("selected")
+        table = table.sort_values("coefficient", key=abs, ascending=False, kind="stable")
+        headings = {"feature": "Column", "role": "Role", "coefficient": "Coefficient per SD"}
+        if study.n_refits:
+            headings |= {"interval": "2.5% to 97.5%", "selection_frequency": "Chosen, %"}
+        table = headed(table.assign(interval=interval(table)), headings)
+        yield Table("The model", table, "The strongest first.", "coefficients", folded=True)
+    if study.n_refits:
+        figure, caption = figure_of(plots.plot_selection_frequency(study)), f"Over {refits}."
+        yield Chart("selection", "How often each feature is chosen", "in sample", figure, caption)
+    yield Chart(
+        "cv_curve",
+        "Tuning the penalty",
+        "partly out of sample",
+        figure_of(plots.plot_cv_curve(study)),
+        "The loss in held-out folds, with its standard error"
+        f"{', in the first run' * (study.protocol == 'published')}. These folds chose the penalty, "
+        "so the lowest point flatters the model.",
+    )
+
+
+def _performance(study: SignatureStudy) -> Iterator[Part]:
+    internal = (
+        "The cohort 'internal' is the training cohort, scored by fits that did not see the row."
+    )
+    if study.protocol == "published":
+        internal += " Imputation and scaling did see it, as in the published protocol."
+    yield Table("Performance", _measures(study.performance), internal, "performance")
+    first = " Cross-validation is shown by its first repeat." * (study.protocol == "nested")
+    if study.settings.family == "gaussian":
+        figure = _by_cohort(study, plots.plot_predicted)
+        caption = f"A dot per row. On the line, the prediction is exact.{first}"
+        yield Chart("predicted", "Predicted against observed", "out of sample", figure, caption)
+        return
+    pooled = " The internal curve pools the folds, while its AUC is their mean."
+    charts: dict[str, tuple[Callable[..., Axes], str, str]] = {
+        "roc": (
+            plots.plot_roc,
+            "ROC curves",
+            "With pointwise 95% bands, and each AUC's 95% interval. The diagonal is chance."
+            + pooled * (study.protocol == "nested"),
+        ),
+        "calibration": (
+            plots.plot_calibration,
+            "Calibration",
+            "People are grouped by their predicted probability, with 95% intervals. On the "
+            "diagonal, the probabilities are right.",
+        ),
+        "decision_curve": (
+            plots.plot_decision_curve,
+            "Decision curves",
+            "A model is worth using at the thresholds where it lies above both simple policies.",
+        ),
+        "predicted": (
+            plots.plot_predicted,
+            "Predicted against observed",
+            f"The predicted probabilities within each observed class.{first}",
+        ),
+    }
+    for name, (plot, title, caption) in charts.items():
+        yield Chart(name, title, "out of sample", _by_cohort(study, plot), caption)
+
+
+def _tests(study: SignatureStudy) -> Iterator[Part]:
+    if study.comparisons is not None:
+        caption = "On the same rows, out of sample. The interval is that of the difference."
+        yield Table("Beside other models", _measures(study.comparisons), caption, "comparisons")
+    if study.permutation is not None:
+        figure = figure_of(plots.plot_permutation(study))
+        caption = "The whole procedure on shuffled features, on the folds of the first repeat."
+        yield Chart("permutation", "The model beside chance", "out of sample", figure, caption)
+
+
+def _change(study: SignatureStudy) -> Iterator[Part]:
+    if (change := study.change) is None:
+        return
+    held_out = change["out_of_sample"]
+    yield Chart(
+        "change",
+        f"Does the baseline score foretell the change in {study.settings.outcome}?",
+        "out of sample"
+        if held_out.all()
+        else "partly out of sample"
+        if held_out.any()
+        else "in sample",
+        panels(
+            lambda row, ax: plots.plot_change(
+                study, cohort=row.cohort, analysis=row.analysis, ax=ax
+            ),
+            list(change.itertuples()),
+            1.75,
+            1.75,
+            columns=change["analysis"].nunique(),
+        ),
+        "ROC curves for a change above the cohort's median. High values fall back by chance "
+        "alone, so the score adds something only where it beats the baseline value.",
+    )
+    headings = {
+        "cohort": "Cohort",
+        "analysis": "Adjusted for",
+        "n": "Rows",
+        "auc": "AUC with score",
+        "interval": "95% interval",
+        "baseline_auc": "AUC, baseline only",
+        "p_value": "p",
+    }
+    table = change.assign(interval=interval(change)).replace({"analysis": {"raw": "nothing"}})
+    yield Table("The change", headed(table, headings), "p compares the two AUCs.", "change")
+
+
+def _cohorts(study: SignatureStudy) -> Iterator[Part]:
+    tests = "p is from Welch's test, or the chi-squared test for counts." * bool(study.external)
+    yield Table("Characteristics", study.cohort_table, tests, "cohort_table")
+    headings = {
+        "cohort": "Cohort",
+        "n": "Rows",
+        "n_positive": "Positive",
+        "cutoff": "Cut-off",
+        "n_imputed": "Values imputed",
+        "n_below_limit": "Values below a limit",
+        "scaled_separately": "Scaled on its own",
+    }
+    table = headed(study.cohorts.dropna(axis=1, how="all"), headings)
+    yield Table("What the model met", table, csv="cohorts")
+    if study.scale is not None:
+        headings = {
+            "cohort": "Cohort",
+            "feature": "Column",
+            "median_shift_sd": "Shift, in training SDs",
+            "in_signature": "In the model",
+        }
+        table = headed(study.scale, headings)
+        yield Table("Columns on a plainly different scale", table, "Check their units.", "scale")
+
+
+def _measures(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.assign(interval=interval(table), metric=table["metric"].replace(_METRICS))
+    return headed(table, _HEADINGS)
+
+
+def _by_cohort(study: SignatureStudy, plot: Callable[..., Axes]) -> Figure:
+    cohorts = list(study.rows)
+    side = 1.8 if len(cohorts) > 2 else SIDE
+    return panels(lambda cohort, ax: plot(study, cohort=cohort, ax=ax), cohorts, side, side)
