@@ -52,10 +52,16 @@ def homa_ir(
         raise DataError(f"insulin_factor must be above 0, such as 6.0; got {insulin_factor}.")
     index = _shared_index(glucose, insulin)
     homa = _values(glucose, "glucose", sugar) * _values(insulin, "insulin", hormone)
-    homa /= (405 if sugar is _MG else 22.5) * (insulin_factor if hormone is _PMOL else 1)
+    homa /= divisor(glucose_unit, insulin_unit, insulin_factor)
     if index is not None:
         return pd.Series(homa, index=index, name="HOMA_IR")
     return homa if homa.ndim else float(homa)
+
+
+def divisor(glucose_unit: str, insulin_unit: str, insulin_factor: float) -> float:
+    """What the product of glucose and insulin is divided by."""
+    sugar, hormone = _unit("glucose", glucose_unit), _unit("insulin", insulin_unit)
+    return (405 if sugar is _MG else 22.5) * (insulin_factor if hormone is _PMOL else 1)
 
 
 def _unit(what: str, stated: str) -> _Unit:

@@ -18,7 +18,7 @@ MISSING_NUMBER = MISSING | {"-", "--", "---", "–", "—", "?", "none", "missin
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _LIMIT = r"(?:l?lo[dq]|m?dl|l\.o\.[dq]\.?|(?:detection )?limit)"
-_BELOW = rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|{NUMBER})|b(?:lq|ql|dl|ld|lo[dq])|not detected"
+BELOW = rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|{NUMBER})|b(?:lq|ql|dl|ld|lo[dq])|not detected"
 BELOW_LIMIT = "<LOD"
 
 
@@ -71,7 +71,7 @@ def _doubles(text: pa.Array, chosen: Mask) -> Floats:
 def _sort_words(words: pa.Array) -> tuple[Mask, Mask]:
     """Those that mean below a limit, and those that mean neither that nor missing."""
     encoded = pc.dictionary_encode(pc.utf8_lower(words))
-    below = matches(encoded.dictionary, _BELOW)
+    below = matches(encoded.dictionary, BELOW)
     missing = np.array(pc.is_in(encoded.dictionary, pa.array(sorted(MISSING_NUMBER), words.type)))
     indices = encoded.indices.to_numpy()
     return below[indices], ~(below | missing)[indices]
