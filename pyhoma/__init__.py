@@ -24,6 +24,7 @@ _HOMES = {
     "RepeatedElasticNetRegressor": "signature.elastic_net",
     "roc": "signature.auc",
     "cv_auc": "signature.auc",
+    "compare_auc": "signature.auc",
     "load_model": "signature.model",
     "metabolite_signature": "signature.study",
     "write_report": "output.write",
