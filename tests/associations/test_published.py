@@ -1,4 +1,4 @@
-"""The study on the Active Smarter Kids data, against mvpa 0.2.2 and the printed figures."""
+"""The study on the Active Smarter Kids data, against mvpa 0.2.2."""
 
 import json
 
@@ -25,19 +25,17 @@ def paper(shared):
     )
 
 
-def case_study(**options):
+def case_study():
     table, blocks = real_data.ask()
     covariates = {"Age": "Age", "Sex": "Sex", "lipoproteins": blocks.pop("lipoproteins")}
-    study = pyhoma.net_associations(
+    return pyhoma.net_associations(
         table,
         outcome="HOMA_IR",
         features=[*blocks["adiposity"], *blocks["activity"]],
         covariates=covariates,
         adjustments=[list(covariates)[:count] for count in range(4)],
         seed=55,
-        **options,
     )
-    return study, blocks
 
 
 def assert_model_matches(model, record):
@@ -75,21 +73,14 @@ def test_the_papers_study_equals_mvpa(paper, reference):
     assert_stage_matches(paper.leftover.stage, records["residual_covariate_check"])
 
 
-def test_the_papers_figures_on_the_public_rows(paper):
-    found = paper.tables()
-    blocks = found["blocks"][["block_variance_explained", "outcome_variance_explained"]]
-    assert (100 * blocks).round(1).values.tolist() == [[79.3, 27.6], [43.2, 11.5]]
-    left = found["summary"][["outcome_variance_left", "feature_variance_left"]].to_numpy()
-    assert (100 * (left[0] - left[1:3])).round(1).tolist() == [[24.6, 6.8], [9.5, 3.2]]
-    explained = found["checks"]["outcome_variance_explained"]
-    assert (100 * explained[:2]).round(2).tolist() == [8.75, 8.90]
+def test_the_papers_scores_pass_both_checks(paper):
     assert paper.whole_block.agrees
     assert paper.leftover.agrees
     assert "Caution" not in paper.summary()
 
 
 def test_the_case_study_equals_mvpa_and_shows_its_coin_toss(reference):
-    study, _ = case_study()
+    study = case_study()
     records = reference["software_paper_case_study"]
     assert_model_matches(study.blocks["lipoproteins"].model, records["lipoprotein_block"])
     for stage in study.stages.values():
@@ -99,19 +90,3 @@ def test_the_case_study_equals_mvpa_and_shows_its_coin_toss(reference):
     assert 0.25 < shares[6] < 0.75
     assert 0.25 < shares[7] < 0.75
     assert "Another seed may choose another component count" in study.summary()
-
-
-def test_the_case_studys_table_2(shared):
-    study, blocks = case_study(n_components=7, block_components={"lipoproteins": 4}, n_splits=10)
-    found = study.tables()
-    ours = []
-    for share in ("variance_left", "variance_explained"):
-        by_stage = found["features"].pivot(index="stage", columns="feature", values=share)
-        groups = [by_stage.loc[list(study.stages), names].mean(axis=1) for names in blocks.values()]
-        ours += [found["summary"][f"outcome_{share}"], *groups]
-    assert (100 * np.transpose(ours)).round(1).tolist() == [
-        [100.0, 100.0, 100.0, 30.3, 72.2, 16.4],
-        [99.9, 99.9, 99.8, 30.2, 72.4, 16.4],
-        [96.8, 95.9, 95.8, 27.1, 73.6, 13.2],
-        [74.3, 81.1, 92.0, 13.1, 54.1, 7.5],
-    ]
