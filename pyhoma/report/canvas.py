@@ -55,7 +55,7 @@ def grid(count: int, width: float, height: float, *, columns: int = 3) -> Iterat
         figure = Sheet(figsize=(width, height))
         axes = [figure.add_axes((0, 0, 1, 1)) for _ in range(count)]
         for ax in axes:
-            ax.locator_params(nbins=5 if width > 2 else 4, steps=[1, 2, 5, 10])
+            ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
         yield axes
         _arrange(figure, axes, min(columns, count))
 
@@ -122,7 +122,7 @@ def _arrange(figure: Figure, axes: list[Axes], columns: int) -> None:
     for ax, margin in zip(axes, margins.reshape(-1, 4), strict=False):
         outside = [*ax.texts, *ax.child_axes, *filter(None, [ax.get_legend()])]
         box = ax.get_tightbbox(renderer, bbox_extra_artists=outside) or ax.bbox
-        margin[:] = np.abs(box.extents - ax.bbox.extents) / figure.dpi + _PAD
+        margin[:] = np.abs(np.subtract(box.extents, ax.bbox.extents)) / figure.dpi + _PAD
     left, _, right, _ = margins.max(axis=0).T
     _, bottom, _, top = margins.max(axis=1).T
     across, down = np.cumsum(left + width + right), np.cumsum(top + height + bottom)

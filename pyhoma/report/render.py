@@ -23,5 +23,6 @@ def report_files(study: Study) -> dict[str, bytes]:
         title, sections = f"Metabolite signature of {outcome}", signature.sections(study)
         n_rows, n_features = study.cohorts["n"].iloc[0], len(study.model.design.features)
         design = f"{study.protocol} protocol"
-    subtitle = f"{counted(n_rows, 'row')} · {counted(n_features, 'feature')} · {design}"
+    facts = [record.files(study.data), counted(n_rows, "row"), counted(n_features, "feature")]
+    subtitle = " · ".join(filter(None, [*facts, design]))
     return page_files(title, subtitle, [*sections, record.provenance(study)])

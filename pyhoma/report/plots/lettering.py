@@ -40,10 +40,13 @@ def name_ticks(axis: Axis, names: Iterable[object], **style: Any) -> None:
 
 def legend(ax: Axes, entries: Iterable[tuple[Artist, str]], *, columns: int = 1) -> None:
     """A legend below the axis label, where it hides no data, in as many `columns` as fit."""
-    handles, names = zip(*entries, strict=True)
-    longest = max(len(str(name)) for name in names) + _KEY
+    given = list(entries)
+    longest = max(len(str(name)) for _, name in given) + _KEY
     columns = max(1, min(columns, _characters(ax, ax.bbox.width) // longest))
-    lines = 3.3 + 1.2 * ax.get_xlabel().count("\n")
+    # matplotlib fills the columns first, and people read across.
+    across = [entry for column in range(columns) for entry in given[column::columns]]
+    handles, names = zip(*across, strict=True)
+    lines = 3.6 + 1.2 * ax.get_xlabel().count("\n")
     drop = ScaledTranslation(
         0, -lines * rcParams["font.size"] / 72 - 0.05, ax.figure.dpi_scale_trans
     )

@@ -14,10 +14,16 @@ from pyhoma.report.plots.coefficients import outcome_name
 from pyhoma.report.plots.lettering import label, legend
 from pyhoma.signature.auc import Roc
 from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.roles import INTERNAL
+from pyhoma.signature.roles import INTERNAL, TRAINING
 from pyhoma.signature.tables import SIGNATURE
 
 SIDE = 2.4  # inches
+ADJUSTED_FOR = {  # by the analysis of change
+    "raw": "nothing",
+    "weight": "weight change",
+    "baseline": "baseline",
+    "weight and baseline": "weight change and baseline",
+}
 
 
 def plot_roc(
@@ -61,11 +67,13 @@ def plot_change(
     ours, plain = (curves.get_group((cohort, analysis, m)) for m in (SIGNATURE, "baseline only"))
     drawn = [
         (f"Score: AUC {row.auc:.2f}", ours, True),
-        (f"Baseline: AUC {row.baseline_auc:.2f}", plain, False),
+        (f"Baseline only: AUC {row.baseline_auc:.2f}", plain, False),
     ]
-    adjusted = "Unadjusted" if analysis == "raw" else f"Adjusted for {analysis}"
+    adjusted = "Unadjusted" if analysis == "raw" else f"Adjusted for {ADJUSTED_FOR[analysis]}"
     with panel(ax, SIDE, SIDE) as ax:
-        _draw_rocs(ax, drawn, [f"{cohort}, n = {row.n:,}", adjusted])
+        _draw_rocs(
+            ax, drawn, [f"{TRAINING if cohort == INTERNAL else cohort}, n = {row.n:,}", adjusted]
+        )
     return ax
 
 
@@ -99,7 +107,9 @@ def plot_decision_curve(
         for (name, (_, model), rows), style in zip(curves, marks.line_styles(), strict=False):
             entries.append((ax.plot(rows["threshold"], rows["net_benefit"], **style)[0], name))
             if model == SIGNATURE:
-                [everyone] = ax.plot(rows["threshold"], rows["treat_all"], color=marks.GREY, lw=0.9)
+                [everyone] = ax.plot(
+                    rows["threshold"], rows["treat_all"], ":", color=marks.INK, lw=1
+                )
         entries += [(everyone, "Act on everyone"), (marks.guide(ax), "Act on nobody")]
         top = max(0.01, *(rows[["net_benefit", "treat_all"]].max().max() for *_, rows in curves))
         ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top))

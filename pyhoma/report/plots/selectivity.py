@@ -198,7 +198,7 @@ def draw_bars(
         marks.whiskers(ax, band[0], band[1])
     if quantity == "vip":
         marks.guide(ax, x=1, linestyle="--")
-    for row in np.flatnonzero(np.isinf(extent[0])):
+    for row in np.flatnonzero(np.isinf(extent[0])).tolist():
         annotate(ax, "infinite", values[row], row, leftwards=values[row] > 0)
 
 

@@ -54,7 +54,7 @@ def plot_predictive_variance(
 
 
 def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> list[Axes]:
-    """A new figure of a stage's selectivity fractions, VIP and predictive variance, side by side."""
+    """A new figure of a stage's selectivity fractions, VIP and predictive variance."""
     chosen = study.stages[marks.pick("stage", stage, study.stages)]
     pattern, (parts, colours) = Pattern.of_stage(chosen), _predictive_parts(chosen)
     rows = marks.leading(pattern.features["selectivity_fraction"])

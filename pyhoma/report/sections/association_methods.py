@@ -18,7 +18,8 @@ def _adjustment(study: AssociationStudy) -> Iterator[str]:
     yield (
         f"Net associations of {counted(len(study.final.model.features), 'feature')} with "
         f"{settings.outcome} were estimated in {counted(len(study.variables.rows), 'row')}, "
-        "following Kvalheim et al. 2022 as implemented in mvpa (Baumeister et al. 2024)."
+        "by covariate and target projection (Kvalheim et al. 2022), following the conventions of "
+        "the R package mvpa (Baumeister et al. 2024)."
     )
     if settings.impute:
         yield (

@@ -18,7 +18,7 @@ _FIGURES = {
     "outcome_variance_left": "Outcome left, %",
     "feature_variance_left": "Features left, %",
     "outcome_variance_explained": "Outcome explained, %",
-    "q2": "Q² (out of sample), %",
+    "q2": "Q² of what is left, %",
     "predictive": "Predicts",
     "p_value": "p",
 }
@@ -31,8 +31,8 @@ def sections(study: AssociationStudy) -> list[Section]:
         "The stages",
         headed(tables.summary(study), {"stage": "Adjusted for", **_FIGURES}),
         "Variance left by the adjustment, and explained by the features, as shares of the "
-        "original. Q² is the share of what is left of the outcome that is predicted in rows "
-        "that the model did not see.",
+        "original. Q² is out of sample, and on another scale: the share of what is left of the "
+        "outcome that is predicted in rows that the model did not see.",
         "summary",
     )
     return [
@@ -84,10 +84,10 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
 def _importance(study: AssociationStudy) -> Iterator[Part]:
     yield Chart(
         "importance",
-        "Other views of the final stage",
+        "Selectivity fraction, VIP and predictive variance",
         "in sample",
         figure_of(plots.compare_measures(study)[0]),
-        "The selectivity fraction is the signed share of a feature's adjusted variance that "
+        "The final stage. The selectivity fraction is the signed share of a feature's adjusted variance that "
         "follows the pattern. VIP is its importance in the PLS model, where 1 is average. The last "
         "panel parts its original variance into the predictive, the residual and what the "
         f"covariates removed. {_BAND}",
@@ -154,7 +154,8 @@ def _checks(study: AssociationStudy) -> Iterator[Part]:
         "Covariate signal left after adjustment",
         "in sample",
         figure_of(plots.plot_leftover(study)),
-        f"If the scores took their blocks' signal out, the orange bars are near zero. {_BAND}",
+        "The blocks' own columns are below the dotted line. If the scores took their signal out, "
+        f"their bars are near zero. {_BAND}",
     )
 
 

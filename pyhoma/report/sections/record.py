@@ -15,7 +15,6 @@ from pyhoma.report.page import Items, Part, Section, Table
 from pyhoma.report.text import counted, joined
 from pyhoma.studyfile.plan import Study, external_tables
 
-_LEAD = 2  # findings that stand as paragraphs
 _MOST_NAMES = 12
 _MOST_CATEGORIES = 10  # a value of a column with more may point to a person
 _SKIPPED_CELL = re.compile(r""" \((?:from )?['"].*['"]\)(?= (?:was|were) skipped)""")
@@ -24,9 +23,8 @@ _SKIPPED_CELL = re.compile(r""" \((?:from )?['"].*['"]\)(?= (?:was|were) skipped
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
     handling = caveats(study.provenance)
-    sentences = _anonymous(study, (one for one in study.findings() if one not in handling))
-    rest = [Items(sentences[_LEAD:])] if sentences[_LEAD:] else []
-    return Section("Findings", [*sentences[:_LEAD], *rest, *further])
+    first, *rest = _anonymous(study, (one for one in study.findings() if one not in handling))
+    return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
 
 
 def left_out(study: Study) -> Section:
@@ -39,7 +37,9 @@ def left_out(study: Study) -> Section:
         sentences.append(f"{count}{cohort}{names}: {omission.reason}.")
     parts: list[Part] = ["No row and no chosen column was left out."]
     if sentences:
-        parts = [Items(_anonymous(study, sentences)), "tables/left_out.csv names every column."]
+        parts = [Items(_anonymous(study, sentences))]
+    if any(o.what == "columns" and o.names[_MOST_NAMES:] for o in study.provenance.left_out):
+        parts.append("tables/left_out.csv names every column.")
     if notes := study.provenance.notes:
         parts += ["Also to know about the data:", Items(_anonymous(study, notes))]
     return Section("What was left out", parts)
@@ -57,19 +57,23 @@ def provenance(study: Study) -> Section:
     return Section(
         "Provenance",
         [
-            "In the folder that this report came with, `pyhoma run study.toml` repeats the study, "
-            "and `pyhoma verify .` redoes it in plain R. Both need the data.",
+            "In the folder that this report came with, “pyhoma run study.toml” repeats the study, "
+            "and “pyhoma verify .” redoes it in plain R. Both need the data.",
             Table("Input and software", pd.DataFrame(facts.items(), columns=["Item", "Value"])),
             Table("Settings", pd.DataFrame(settings), "study.toml has each in full.", folded=True),
         ],
     )
 
 
-def _source(table: pd.DataFrame) -> str:
-    """File names only: their folders would show the user's own."""
+def files(table: pd.DataFrame) -> str:
+    """The names of the files that a table was read from, if any, without the user's folders."""
     origin = origin_of(table)
-    files = [source.name for source in origin.sources] if origin else ["a table made in Python"]
-    return f"{joined(files)} ({counted(len(table), 'row')}, {counted(table.shape[1], 'column')})"
+    return joined([source.name for source in origin.sources]) if origin else ""
+
+
+def _source(table: pd.DataFrame) -> str:
+    shape = f"{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}"
+    return f"{files(table) or 'A table made in Python'} ({shape})"
 
 
 def _setting(value: Any) -> str:
@@ -96,7 +100,7 @@ def _anonymous(study: Study, sentences: Iterable[str]) -> list[str]:
 
 def _filters_on_people(study: Study) -> dict[str, str]:
     """Each filter that may name people, and what is shown in its place."""
-    hidden = {}
+    hidden: dict[str, str] = {}
     for table in (study.data, *external_tables(study).values()):
         origin, names = origin_of(table), Names.of(table)
         for condition in (*study.settings.where, *(origin.settings.where if origin else ())):

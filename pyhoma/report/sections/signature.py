@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, panels
 from pyhoma.report.page import Chart, Part, Section, Table
-from pyhoma.report.plots.performance import SIDE
+from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
 from pyhoma.report.sections import methods, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
 from pyhoma.signature.result import SignatureStudy
@@ -169,13 +169,14 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
         "baseline_auc": "AUC, baseline only",
         "p_value": "p",
     }
-    table = change.assign(interval=interval(change)).replace({"analysis": {"raw": "nothing"}})
+    table = change.assign(interval=interval(change)).replace({"analysis": ADJUSTED_FOR})
     yield Table("The change", headed(table, headings), "p compares the two AUCs.", "change")
 
 
 def _cohorts(study: SignatureStudy) -> Iterator[Part]:
-    tests = "p is from Welch's test, or the chi-squared test for counts." * bool(study.external)
-    yield Table("Characteristics", study.cohort_table, tests, "cohort_table")
+    headings = {name: name for name in study.cohort_table}
+    headings |= {"variable": "Variable", "statistic": "Given as", "p_value": "p", "method": "Test"}
+    yield Table("Characteristics", headed(study.cohort_table, headings), csv="cohort_table")
     headings = {
         "cohort": "Cohort",
         "n": "Rows",
@@ -186,7 +187,7 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
         "scaled_separately": "Scaled on its own",
     }
     table = headed(study.cohorts.dropna(axis=1, how="all"), headings)
-    yield Table("What the model met", table, csv="cohorts")
+    yield Table("Rows and values used", table, csv="cohorts")
     if study.scale is not None:
         headings = {
             "cohort": "Cohort",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pyhoma.report.plots.performance import ADJUSTED_FOR
 from pyhoma.report.text import counted, joined
 from pyhoma.signature.result import SignatureStudy
 from pyhoma.signature.roles import INTERNAL
@@ -92,12 +93,13 @@ def _evaluation(study: SignatureStudy) -> Iterator[str]:
         return
     if nested:
         yield "The internal AUC is the mean over the folds, by cvAUC (LeDell et al. 2015)."
-    if external or not nested:
-        delong = "DeLong" in "".join(study.performance["method"])
-        yield (
-            f"A whole cohort's AUC is by pROC (Robin et al. 2011)"
-            f"{', with the interval of DeLong et al. 1988' * delong}."
-        )
+    whole = [scores for scores in study.scores[SIGNATURE].values() if scores.folds is None]
+    if any(scores.independent for scores in whole):
+        delong = " and DeLong's interval (DeLong et al. 1988)"
+        delong *= "DeLong" in "".join(study.performance["method"])
+        yield f"For a whole cohort, pROC (Robin et al. 2011) gave the AUC{delong}."
+    if not all(scores.independent for scores in whole):
+        yield "Where a whole cohort has groups, its intervals use standard errors over the groups."
     threshold = settings.threshold or "the prevalence in the training rows"
     yield f"Sensitivity and specificity are for a probability above {threshold}."
 
@@ -114,7 +116,9 @@ def _further(study: SignatureStudy) -> Iterator[str]:
             "of the features' rows."
         )
     if study.change is not None:
-        adjusted = [name for name in study.change["analysis"].unique() if name != "raw"]
+        adjusted = [
+            ADJUSTED_FOR[name] for name in study.change["analysis"].unique() if name != "raw"
+        ]
         yield (
             "A change in the outcome above its median was modelled on the baseline score by "
             f"logistic regression, unadjusted and adjusted for {', and for '.join(adjusted)}, each "
