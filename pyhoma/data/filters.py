@@ -7,6 +7,7 @@ import difflib
 import operator
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -48,22 +49,45 @@ def apply_filters(
 
 def meets(table: pd.DataFrame, condition: str) -> Mask:
     """The rows that meet one condition. A missing cell equals nothing and has no order."""
+    return resolve_condition(table, condition).met_in(table)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A condition with its column and labels made exact."""
+
+    name: str
+    relation: str  # "missing", "in", or an order such as ">="
+    negated: bool = False
+    levels: tuple[str, ...] = ()
+    number: float = 0.0
+
+    def met_in(self, table: pd.DataFrame) -> Mask:
+        """The rows that meet it."""
+        if self.relation in _ORDER:
+            cells = measurements(table, [self.name])
+            if cells.below is not None:
+                cells.values[cells.below] = -np.inf
+            return _ORDER[self.relation](cells.values[:, 0], self.number)
+        column = labels(table, self.name)
+        found = column.isna() if self.relation == "missing" else column.isin(self.levels)
+        return found.to_numpy() != self.negated
+
+
+def resolve_condition(table: pd.DataFrame, condition: str) -> Condition:
+    """What a condition means in this table."""
     name, relation, value = parse_condition(Names.of(table), condition)
     if relation in _ORDER:
         if not re.fullmatch(NUMBER, value):
             raise DataError(f"where: {value!r} in {condition!r} is not a number. {_FORMS}")
-        cells = measurements(table, [name])
-        if cells.below is not None:
-            cells.values[cells.below] = -np.inf
-        return _ORDER[relation](cells.values[:, 0], float(value))
-    column = labels(table, name)
+        return Condition(name, relation, number=float(value))
+    negated = relation == "!=" or "not" in relation
     if relation.endswith("missing"):
-        found = column.isna()
-    else:
-        levels = column.cat.categories.tolist()
-        values = _items(value) if relation.endswith("in") else [value]
-        found = column.isin([hit for v in values for hit in _levels(table, name, levels, v)])
-    return found.to_numpy() != (relation == "!=" or "not" in relation)
+        return Condition(name, "missing", negated)
+    levels = labels(table, name).cat.categories.tolist()
+    values = _items(value) if relation.endswith("in") else [value]
+    hits = tuple(hit for v in values for hit in _levels(table, name, levels, v))
+    return Condition(name, "in", negated, hits)
 
 
 def parse_condition(names: Names, condition: str) -> tuple[str, str, str]:

@@ -23,7 +23,7 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
     with _writing_to(folder):
         with tempfile.TemporaryFile(dir=_nearest_folder(folder)) as probe:
             probe.write(bytes(_ROOM_NEEDED))
-        listed = _listed(folder)
+        listed = listed_files(folder)
         _check_free(folder, [*names, *listed], _unchanged(folder, listed))
 
 
@@ -32,7 +32,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     files = {**files, MANIFEST: json.dumps({"version": 1, "files": checksums}, indent=1).encode()}
     with _writing_to(folder):
-        earlier = _unchanged(folder, _listed(folder))
+        earlier = _unchanged(folder, listed_files(folder))
         _check_free(folder, files, earlier)
         # On the folder's own disk, so that only renames remain once all is written.
         with tempfile.TemporaryDirectory(prefix=".pyhoma-", dir=_nearest_folder(folder)) as stage:
@@ -61,7 +61,8 @@ def _nearest_folder(folder: Path) -> Path:
     return next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
 
 
-def _listed(folder: Path) -> dict[str, str]:
+def listed_files(folder: Path) -> dict[str, str]:
+    """The files that we wrote into `folder`, each with its SHA-256."""
     try:
         listed = dict(json.loads((folder / MANIFEST).read_bytes())["files"])
     except FileNotFoundError:

@@ -4,10 +4,15 @@ import json
 import os
 from pathlib import Path
 
+from pyhoma.crosscheck.r_data import DATA_FILE, rds_bytes
+from pyhoma.crosscheck.script import SCRIPT, r_script
+from pyhoma.data.origin import origin_of
 from pyhoma.data.spreadsheet import csv_bytes
+from pyhoma.errors import DataError
 from pyhoma.output.folder import check_folder, write_folder
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.studyfile.plan import Plan, Study
+from pyhoma.studyfile.copies import copy_files
+from pyhoma.studyfile.plan import Plan, Study, external_tables
 from pyhoma.studyfile.toml import format_plan
 
 REPORT = "report.html"
@@ -19,7 +24,7 @@ def write_report(
     """Write a study's report, tables, figures, study file and R script. Returns the report's path.
 
     The folder is written whole or not at all. It replaces earlier results there, and no other file.
-    With `participants`, the tables that have a row per person are written too.
+    With `participants`, the data and the tables that have a row per person are written too.
     """
     folder = Path(folder).expanduser()
     check_destination(folder)
@@ -29,7 +34,7 @@ def write_report(
 
 def check_destination(folder: Path) -> None:
     """Refuse, before the study runs, a folder that its results could not go into."""
-    check_folder(folder, [REPORT, "study.toml", "analysis.R", "provenance.json"])
+    check_folder(folder, [REPORT, "study.toml", SCRIPT, "provenance.json"])
 
 
 def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
@@ -38,6 +43,12 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
     if participants:
         tables = study.participant_tables()
         files |= {f"participants/{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        copies = copy_files([study.data, *external_tables(study).values()])
+        files |= {DATA_FILE: rds_bytes(study), **copies}
+        plan = plan.with_copies([folder / name for name in copies])
+    else:
+        _check_not_read_from(study, folder / "participants")
+    files[SCRIPT] = r_script(study).encode()
     if isinstance(study.settings, SignatureSettings):
         files["model.json"] = study.model.to_json().encode()
     files["study.toml"] = format_plan(plan, folder).encode()
@@ -45,6 +56,16 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
     from pyhoma.report.render import report_files  # loads matplotlib, so only when it is needed
 
     return files | report_files(study)
+
+
+def _check_not_read_from(study: Study, participants: Path) -> None:
+    """New results replace the old ones, and with them what may be the only copy of the data."""
+    for table in (study.data, *external_tables(study).values()):
+        if (origin := origin_of(table)) and origin.path.resolve().parent == participants.resolve():
+            raise DataError(
+                f"The study read {origin.path}, which writing here without the participants' rows "
+                "would remove. Ask for them again, or choose another output folder."
+            )
 
 
 def _provenance(study: Study) -> bytes:

@@ -1,7 +1,7 @@
 """All that it takes to run a study: which files, read how, with which settings."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -15,6 +15,7 @@ from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
 from pyhoma.settings import as_dict
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.copies import read_copy
 
 if TYPE_CHECKING:
     from pyhoma.associations.result import AssociationStudy
@@ -25,10 +26,14 @@ Study: TypeAlias = "AssociationStudy | SignatureStudy"
 
 @dataclass(frozen=True)
 class TableFile:
-    """A file and how to read it. Without a path, it stands for a table that was made in Python."""
+    """A file and how to read it. Without a path, it stands for a table that was made in Python.
+
+    `copy` holds the table as it was read, and stands in where the files are not at hand.
+    """
 
     path: Path | None = None
     settings: ReadSettings = field(default_factory=ReadSettings)
+    copy: Path | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
@@ -36,8 +41,15 @@ class TableFile:
         origin = origin_of(table)
         return cls(origin.path, origin.settings) if origin and is_as_read(table) else cls()
 
+    @property
+    def source(self) -> Path | None:
+        """The file that is read: the original if it is there, or else any copy."""
+        return self.path if self.path and self.path.exists() else self.copy or self.path
+
     def read(self) -> pd.DataFrame:
         """The table."""
+        if self.copy and self.source == self.copy:
+            return read_copy(self.copy)
         if self.path is None:
             raise DataError(
                 "The study file gives no path for a table that was made or changed in Python. "
@@ -61,12 +73,26 @@ class Plan:
         external = {name: TableFile.of(table) for name, table in external_tables(study).items()}
         return cls(study.settings, TableFile.of(study.data), external, study.provenance.input_hash)
 
+    @property
+    def files(self) -> list[TableFile]:
+        """The table's, then each external cohort's."""
+        return [self.table, *self.external.values()]
+
+    def with_copies(self, copies: Sequence[Path]) -> Self:
+        """The plan with a copy for each of its `files`."""
+        table, *others = (replace(f, copy=c) for f, c in zip(self.files, copies, strict=True))
+        return replace(self, table=table, external=dict(zip(self.external, others, strict=True)))
+
     def run(self) -> Study:
         """Read the tables and run the study."""
-        table, keywords = self.table.read(), as_dict(self.settings)
+        return self.run_on([file.read() for file in self.files])
+
+    def run_on(self, tables: Sequence[pd.DataFrame]) -> Study:
+        """Run the study on what its `files` hold."""
+        table, keywords = tables[0], as_dict(self.settings)
         if isinstance(self.settings, AssociationSettings):
             return pyhoma.net_associations(table, **keywords)
-        external = {name: file.read() for name, file in self.external.items()}
+        external = dict(zip(self.external, tables[1:], strict=True))
         return pyhoma.metabolite_signature(table, external=external, **keywords)
 
 

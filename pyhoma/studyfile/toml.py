@@ -38,6 +38,7 @@ class _Document:
 @settings
 class _Table(ReadSettings):
     path: str | None = None
+    copy: str | None = None
 
 
 def read_plan(path: Path) -> Plan:
@@ -96,9 +97,10 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
 
 def _table(values: Mapping[str, Any], folder: Path) -> TableFile:
     keywords = as_dict(build(_Table, values))
-    path = keywords.pop("path")
+    names = keywords.pop("path"), keywords.pop("copy")
+    path, copy = (folder / Path(name).expanduser() if name else None for name in names)
     keywords["join"] = [folder / Path(other).expanduser() for other in keywords["join"]]
-    return TableFile(folder / Path(path).expanduser() if path else None, ReadSettings(**keywords))
+    return TableFile(path, ReadSettings(**keywords), copy)
 
 
 def _with_lists_in(folder: Path, value: Any) -> Any:
@@ -113,10 +115,12 @@ def _with_lists_in(folder: Path, value: Any) -> Any:
 
 
 def _format_table(file: TableFile, folder: Path) -> dict[str, Any]:
+    copy = {"copy": _relative(file.copy, folder)} if file.copy else {}
     if file.path is None:
-        return {}
+        return copy
     join = [_relative(Path(other), folder) for other in file.settings.join]
-    return {"path": _relative(file.path, folder), **_given(as_dict(file.settings)), "join": join}
+    reading = {**_given(as_dict(file.settings)), "join": join}
+    return {"path": _relative(file.path, folder), **copy, **reading}
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -1,0 +1,91 @@
+"""The columns that a study uses, as a file for R.
+
+It is an RDS file and not CSV, because R does not always read a decimal as the nearest double, and
+missForest's trees turn on the last digit.
+"""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.associations.settings import AssociationSettings
+from pyhoma.data.cells import label_of
+from pyhoma.data.columns import Names
+from pyhoma.data.filters import parse_condition
+from pyhoma.data.origin import origin_of
+from pyhoma.data.spellings import MISSING
+from pyhoma.signature.design import find_columns
+from pyhoma.signature.roles import INTERNAL
+from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.plan import Study, external_tables
+
+DATA_FILE = "participants/data.rds"
+
+
+def rds_bytes(study: Study) -> bytes:
+    """A list of cohorts, each a list of columns under the training cohort's names."""
+    from rdata.conversion import convert_python_to_r_data  # rdata takes a while to load
+    from rdata.unparser import unparse_fileobj
+
+    cohorts = {}
+    for cohort, table in cohort_tables(study).items():
+        found = used_columns(study, table)
+        positions = Names.of(table).positions(found.values())
+        columns = (_for_r(table.iloc[:, position]) for position in positions)
+        cohorts[cohort] = dict(zip(found, columns, strict=True))
+    content = io.BytesIO()
+    unparse_fileobj(content, convert_python_to_r_data(cohorts))
+    return content.getvalue()
+
+
+def cohort_tables(study: Study) -> dict[str, pd.DataFrame]:
+    """The tables as they were given, under the names that the results use."""
+    return {INTERNAL: study.data, **external_tables(study)}
+
+
+def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
+    """How one of the study's tables spells each column that the script reads."""
+    s = study.settings
+    names = [s.outcome, *s.features, s.glucose, s.insulin, s.groups]
+    if isinstance(s, AssociationSettings):
+        names += s.covariate_columns()
+    else:
+        names += [*s.covariates, *s.folds, s.followup, s.followup_glucose, s.followup_insulin]
+        names += [s.weight, s.followup_weight, _person(study, s)]
+    if table is study.data:
+        names += [parse_condition(Names.of(table), condition)[0] for condition in s.where]
+    wanted = list(dict.fromkeys(name for name in names if name is not None))
+    # The follow-up's columns are not resolved, so the table's own names may be their spellings.
+    taken = [*s.features] if table is study.data else Names.of(study.data).all
+    return find_columns(table, wanted, taken)
+
+
+def group_columns(study: Study) -> dict[str, str]:
+    """For each cohort of a signature whose rows are not independent, the column of its groups."""
+    s, columns = study.settings, {}
+    assert isinstance(s, SignatureSettings)
+    scores = next(iter(study.scores.values()))  # type: ignore[union-attr]
+    for cohort, table in cohort_tables(study).items():
+        if scores[cohort].groups is not None:
+            present: Iterable[str] = used_columns(study, table)
+            columns[cohort] = next(n for n in (s.groups, _person(study, s)) if n and n in present)
+    return columns
+
+
+def _person(study: Study, settings: SignatureSettings) -> str | None:
+    origin = origin_of(study.data)
+    return settings.person or (origin.id_column if origin else None)
+
+
+def _for_r(column: pd.Series) -> Any:
+    """Numbers, logicals or text."""
+    if pd.api.types.is_bool_dtype(column) and not isinstance(column.dtype, pd.CategoricalDtype):
+        return np.ma.array(column.to_numpy(bool, na_value=False), mask=column.isna().to_numpy())
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(float, na_value=np.nan)
+    codes, distinct = pd.factorize(column)
+    texts = [None if (text := label_of(value)).lower() in MISSING else text for value in distinct]
+    return np.array([*texts, None], dtype=object)[codes]

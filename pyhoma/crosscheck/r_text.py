@@ -1,0 +1,52 @@
+"""Python values as R literals. They are ASCII, so that a name is data in any locale."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_WIDTH = 96
+_INLINE = 72  # leaves room for the name that a value is given
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n"}
+
+
+def literal(value: Any, indent: int = 2) -> str:
+    """Text, a number, a sequence of either as a vector, or a mapping of these as a list."""
+    if isinstance(value, str):
+        return '"' + re.sub(r'[^ -~]|["\\]', _escaped, value) + '"'
+    if isinstance(value, int | float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, Mapping):
+        return _named_list(value, indent)
+    items = [literal(item) for item in value]
+    if len(items) < 2:
+        return items[0] if items else "character()"
+    return _call("c", items, indent)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return _ESCAPES.get(found[0]) or (f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}")
+
+
+def _named_list(values: Mapping[str, Any], indent: int) -> str:
+    items = [literal(value, indent + 2) for value in values.values()]
+    # An argument's name becomes a symbol, which the locale must be able to spell.
+    if all(name.isascii() and name for name in values):
+        pairs = [f"{literal(name)} = {item}" for name, item in zip(values, items, strict=True)]
+        return _call("list", pairs, indent, one_per_line=True)
+    listed = _call("list", items, indent, one_per_line=True)
+    return f"setNames({listed}, {literal(list(values), indent)})"
+
+
+def _call(function: str, items: list[str], indent: int, *, one_per_line: bool = False) -> str:
+    joined = ", ".join(items)
+    if len(joined) <= _INLINE and "\n" not in joined:
+        return f"{function}({joined})"
+    lines: list[str] = []
+    for item in items:
+        if lines and not one_per_line and indent + len(lines[-1]) + len(item) < _WIDTH:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    body = ",\n".join(" " * indent + line for line in lines)
+    return f"{function}(\n{body}\n{' ' * (indent - 2)})"

@@ -1,0 +1,131 @@
+"""`analysis.R`: a study as plain R, with only the steps that it used."""
+
+import functools
+import re
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import pandas as pd
+
+from pyhoma.associations.blocks import PRINCIPAL_SHARE
+from pyhoma.associations.result import AssociationStudy
+from pyhoma.associations.settings import stage_name
+from pyhoma.crosscheck.r_data import DATA_FILE, group_columns, used_columns
+from pyhoma.crosscheck.r_text import literal
+from pyhoma.data import conditional, spellings
+from pyhoma.data.columns import Names
+from pyhoma.data.filters import resolve_condition
+from pyhoma.data.homa import divisor
+from pyhoma.data.transform import levels_of
+from pyhoma.settings import StudySettings
+from pyhoma.studyfile.plan import Study
+
+if TYPE_CHECKING:
+    from pyhoma.signature.result import SignatureStudy
+
+SCRIPT = "analysis.R"
+
+
+def r_script(study: Study) -> str:
+    """The script's text. Whatever the user wrote enters it only as a quoted string."""
+    conditions, table = _conditions(study)
+    if isinstance(study, AssociationStudy):
+        folder, own = "associations", _of_associations(study, table)
+    else:
+        folder, own = "signature", _of_signature(study)
+    template = _templates().get_template(f"{folder}/{SCRIPT}.j2")
+    text = template.render(_shared(study.settings), conditions=conditions, **own)
+    return re.sub(r"\n{3,}", "\n\n", text)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pyhoma.crosscheck"),
+        line_statement_prefix="#%",
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["r"] = literal
+    return environment
+
+
+def _conditions(study: Study) -> tuple[list[Any], pd.DataFrame]:
+    """The row filters with their names and labels made exact, and the rows that they leave."""
+    conditions, table = [], study.data
+    for text in study.settings.where:
+        conditions.append(resolve_condition(table, text))
+        table = table.loc[conditions[-1].met_in(table)]
+    return conditions, table
+
+
+def _shared(s: StudySettings) -> dict[str, Any]:
+    seed = f'set.seed({s.seed}, "Mersenne-Twister", "Inversion", "{s.sample_kind.title()}")'
+    units = s.glucose_unit, s.insulin_unit
+    return {
+        "s": s,
+        "data_file": DATA_FILE,
+        "restart": f"suppressWarnings({seed})" if s.sample_kind == "rounding" else seed,
+        "homa_divisor": units[0] and units[1] and divisor(units[0], units[1], s.insulin_factor),
+        "missing_labels": sorted(spellings.MISSING),
+        "missing_words": sorted(spellings.MISSING_NUMBER - spellings.MISSING),
+        "below_pattern": f"^(?:{spellings.BELOW})$",
+        "max_axes": conditional.MAX_AXES,
+        "ridge": conditional.RIDGE,
+        "skewed": conditional.SKEWED,
+    }
+
+
+def _of_associations(study: AssociationStudy, table: pd.DataFrame) -> dict[str, Any]:
+    s, names = study.settings, Names.of(table)
+    levels = {n: levels_of(table.iloc[:, names.positions([n])[0]]) for n in s.categorical}
+    measured = used_columns(study, study.data).keys() - {*levels, s.groups}
+    dtypes = table.dtypes.iloc[names.positions(measured)]
+    return {
+        "levels": levels,
+        "groups": s.groups,
+        "stages": {stage_name(stage): stage for stage in s.adjustments or ()},
+        "checked": study.leftover is not None,
+        "reduces": bool(s.blocks()) and s.block_adjustment != "span",
+        "principal_share": PRINCIPAL_SHARE,
+        "has_text": any(dtype.kind not in "biuf" for dtype in dtypes),
+        "has_labels": bool(levels or s.where),
+        "has_groups": s.groups is not None,
+    }
+
+
+def _of_signature(study: "SignatureStudy") -> dict[str, Any]:
+    from pyhoma.signature import model_file, settings, splits  # which an association study spares
+
+    s, model = study.settings, study.model
+    offset, binary = model.outcome.log_offset, s.family == "binomial"
+    followed = [] if study.change is None else list(study.change["cohort"].unique())
+    has_gaps = bool(study.cohorts["n_imputed"].any())
+    packages = {
+        "glmnet": True,
+        "pROC": binary or followed,
+        "cvAUC": (binary or followed) and s.protocol == "nested",
+        "missForest": has_gaps and s.protocol == "published",
+    }
+    grouped_by = group_columns(study)
+    return {
+        "design": model.design,
+        "logged": [name for name in s.log if name != s.outcome],
+        "model_outcome": model.outcome,
+        "model_format": model_file.FORMAT,
+        "model_version": model_file.VERSION,
+        "binary": binary,
+        "packages": [name for name, needed in packages.items() if needed],
+        "grouped_by": grouped_by,
+        "without_name": list(study.scores)[-1],
+        "followed": followed,
+        "change_folds": s.outer_folds or settings.OUTER_FOLDS,
+        "change_repeats": s.n_repeats or settings.REPEATS,
+        "fewest_to_tune": splits.FEWEST_TO_TUNE,
+        "on_scale": lambda v: v if offset is None else f"log({v} + {literal(offset)})",
+        "threshold": lambda y: literal(s.threshold) if s.threshold else f"mean({y})",
+        "has_gaps": has_gaps,
+        "has_text": True,  # New people's cells may be text, whatever the study's were.
+        "has_labels": True,
+        "has_groups": bool(grouped_by or s.folds),
+    }

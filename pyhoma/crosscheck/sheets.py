@@ -1,0 +1,86 @@
+"""Results as columns of text, whether they come from a folder, from R or from a study in memory."""
+
+import csv
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats
+from pyhoma.data.spreadsheet import csv_bytes
+from pyhoma.signature.model import SignatureModel
+
+_AS_NUMBER = {"": "nan", "True": "1", "False": "0", "TRUE": "1", "FALSE": "0"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table's cells as a CSV file holds them."""
+
+    columns: dict[str, list[str]]
+    n_rows: int
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self:
+        """A `ValueError` if it is not a table. A repeated name gets its position added."""
+        try:
+            header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+        except csv.Error as error:
+            raise ValueError(error) from None
+        if any(len(row) != len(header) for row in rows):
+            raise ValueError("its rows differ in length")
+        columns: dict[str, list[str]] = {}
+        for j, name in enumerate(header):
+            columns[f"{name} ({j + 1})" if name in columns else name] = [row[j] for row in rows]
+        return cls(columns, len(rows))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """The table in a file."""
+        return cls.parse(path.read_bytes())
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        """The table as we would write it."""
+        return cls.parse(csv_bytes(table))
+
+    def keys(self, names: list[str]) -> list[tuple[str | int, ...]]:
+        """Each row's labels in these columns, and how many earlier rows have the same."""
+        seen: dict[tuple[str, ...], int] = {}
+        keys: list[tuple[str | int, ...]] = []
+        for row in range(self.n_rows):
+            labels = tuple(self.columns[name][row] for name in names)
+            seen[labels] = seen.get(labels, -1) + 1
+            keys.append((*labels, seen[labels]))
+        return keys
+
+
+def as_numbers(cells: list[str]) -> Floats:
+    """A `ValueError` if one is no number."""
+    return np.array([float(_AS_NUMBER.get(cell, cell)) for cell in cells])
+
+
+def model_tables(model: SignatureModel) -> dict[str, pd.DataFrame]:
+    """Everything in a model's file: what it holds once, and what it holds for each column."""
+    stored = json.loads(model.to_json())
+    axes = np.array(stored["imputer"].pop("axes"))
+    per_column = {"feature": list(model.design.names)}
+    constants = {}
+    for name, value in pd.json_normalize(stored, max_level=1).iloc[0].items():
+        if isinstance(value, list) and not name.startswith(("design.", "outcome.")):
+            per_column[name] = value
+        else:
+            constants[name] = value if isinstance(value, float) else json.dumps(value)
+    # An axis may change its sign, so it is their product that counts.
+    products = {
+        "imputer.axes_diagonal": (axes**2).sum(axis=1),
+        "imputer.axes_sums": axes @ axes.sum(axis=0),
+    }
+    return {
+        "model_constants": pd.DataFrame([constants]),
+        "model_columns": pd.DataFrame(per_column | products),
+    }

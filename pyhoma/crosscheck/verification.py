@@ -1,0 +1,63 @@
+"""What `pyhoma verify` found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pyhoma.crosscheck.compare import RERUN_TOLERANCE, Quantity
+
+
+@dataclass(frozen=True)
+class Verification:
+    """Each quantity's agreement, and whatever else is wrong or could not be checked."""
+
+    quantities: tuple[Quantity, ...] = ()
+    r_tolerance: float = 0.0
+    faults: tuple[str, ...] = ()  # a sentence each
+    by_checksum: tuple[str, ...] = ()  # not computed again, but as they were written
+    unchecked: tuple[str, ...] = ()  # each with the reason
+
+    def verdict(self, quantity: Quantity) -> str:
+        """ "altered" if the folder differs from the rerun, else whether R agrees."""
+        if (quantity.from_rerun or 0) > RERUN_TOLERANCE:
+            return "altered"
+        return "differs in R" if (quantity.from_r or 0) > self.r_tolerance else "agrees"
+
+    def failures(self) -> list[str]:
+        """A sentence for each fault, and for each table with a quantity that does not agree."""
+        wordings = {
+            "altered": "is not what the study gives when it is run again",
+            "differs in R": "differs from R's",
+        }
+        sentences = list(self.faults)
+        for verdict, wording in wordings.items():
+            failed = (q for q in self.quantities if self.verdict(q) == verdict)
+            sentences += [f"{t} {wording}, in: {names}." for t, names in _by_table(failed).items()]
+        return sentences
+
+    def in_r(self) -> pd.DataFrame:
+        """A row for each quantity that R computed."""
+        rows = [
+            (q.table, q.column, _count(q), f"{q.from_r:.0e}" if q.from_r else "0", self.verdict(q))
+            for q in self.quantities
+            if q.from_r is not None and not (q.is_label and self.verdict(q) == "agrees")
+        ]
+        columns = ["table", "quantity", "values", "largest_difference", "verdict"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def python_only(self) -> dict[str, str]:
+        """By table, the columns that R computes in part or not at all."""
+        return _by_table(q for q in self.quantities if q.n_in_r < q.n_values)
+
+
+def _count(quantity: Quantity) -> str:
+    partly = quantity.n_in_r < quantity.n_values
+    return f"{quantity.n_in_r:,}" + f" of {quantity.n_values:,}" * partly
+
+
+def _by_table(quantities: Iterable[Quantity]) -> dict[str, str]:
+    columns: dict[str, list[str]] = {}
+    for quantity in quantities:
+        columns.setdefault(quantity.table, []).append(quantity.column)
+    return {table: ", ".join(names) for table, names in columns.items()}

@@ -1,0 +1,196 @@
+"""Check a study's folder: run the study again in Python and in plain R, and compare.
+
+The folder may come from anyone, so nothing in it reaches R. R gets a script and data that are made
+anew from the study file, in a folder of its own.
+"""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from pyhoma.associations.result import AssociationStudy
+from pyhoma.crosscheck.compare import Quantity, compare
+from pyhoma.crosscheck.r_data import DATA_FILE, cohort_tables, rds_bytes
+from pyhoma.crosscheck.script import SCRIPT, r_script
+from pyhoma.crosscheck.sheets import Sheet, model_tables
+from pyhoma.crosscheck.verification import Verification
+from pyhoma.errors import DataError
+from pyhoma.progress import track
+from pyhoma.provenance import hash_tables
+from pyhoma.signature.model import load_model
+from pyhoma.studyfile.copies import read_copy
+from pyhoma.studyfile.plan import Plan, Study
+from pyhoma.studyfile.toml import read_plan
+from r_bridge.rscript import run_script
+from r_bridge.runtime import find_r
+
+PLS_TOLERANCE = 1e-8  # two algorithms for PLS, which differ by rounding
+GLMNET_TOLERANCE = 1e-6  # glmnet's descent may end a step apart on input that differs by rounding
+
+_STUDY, _MODEL, _PROVENANCE = "study.toml", "model.json", "provenance.json"
+_LEFT_OUT = "tables/left_out.csv"
+
+
+def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
+    """Compare the results in `folder` with new ones. `checksums` are those of its files as written."""
+    if not (folder / _STUDY).is_file():
+        raise DataError(f"There is no {folder / _STUDY}. Give a study's output folder.")
+    plan = read_plan(folder / _STUDY)
+    find_r()
+    tables = [file.read() for file in plan.files]
+    if faults := tuple(_input_faults(plan, tables, folder)):
+        return Verification(faults=faults)
+    study = plan.run_on(tables)
+    found = _Findings(folder, checksums, {_STUDY, *_copies_in(folder, plan)})
+    found.compare_results(study, _run_r(study), from_python=plan.table.path is None)
+    found.compare_files(r_script(study))
+    return Verification(
+        tuple(found.quantities),
+        PLS_TOLERANCE if isinstance(study, AssociationStudy) else GLMNET_TOLERANCE,
+        tuple(found.faults),
+        tuple(found.by_checksum),
+        tuple(found.unchecked),
+    )
+
+
+def _input_faults(plan: Plan, tables: list[pd.DataFrame], folder: Path) -> Iterator[str]:
+    if plan.input_hash is None:
+        raise DataError(f"{folder / _STUDY} has no input_hash. Give a study's output folder.")
+    if hash_tables(tables) != plan.input_hash:
+        files = ", ".join(str(file.source) for file in plan.files)
+        yield f"The input has changed: the data in {files} are not those that the study used."
+        return
+    for file, table in zip(plan.files, tables, strict=True):
+        spare = file.copy and file.copy != file.source and file.copy.exists()
+        if spare and file.copy and hash_tables([read_copy(file.copy)]) != hash_tables([table]):
+            yield f"The input has changed: {file.copy} is not the table that the study used."
+
+
+def _copies_in(folder: Path, plan: Plan) -> list[str]:
+    copies = (file.copy for file in plan.files if file.copy and file.copy.exists())
+    return [copy.relative_to(folder).as_posix() for copy in copies if copy.is_relative_to(folder)]
+
+
+def _run_r(study: Study) -> dict[str, list[Sheet]]:
+    """R's tables by name. A file such as features.tests.csv holds a further part of `features`."""
+    with tempfile.TemporaryDirectory(prefix="pyhoma-verify-") as scratch, track("Plain R", 1):
+        folder = Path(scratch)
+        (folder / DATA_FILE).parent.mkdir()
+        (folder / DATA_FILE).write_bytes(rds_bytes(study))
+        (folder / SCRIPT).write_bytes(r_script(study).encode())
+        if not isinstance(study, AssociationStudy):
+            study.model.save(folder / _MODEL)
+        run_script(SCRIPT, cwd=folder)
+        sheets: dict[str, list[Sheet]] = {}
+        for path in sorted((folder / "r-results").iterdir()):
+            sheets.setdefault(path.name.partition(".")[0], []).append(Sheet.read(path))
+        return sheets
+
+
+@dataclass
+class _Findings:
+    """The checks of one folder, so far."""
+
+    folder: Path
+    checksums: Mapping[str, str]
+    seen: set[str]  # the files whose content was judged
+    quantities: list[Quantity] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    by_checksum: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+    def compare_results(
+        self, study: Study, in_r: Mapping[str, list[Sheet]], *, from_python: bool
+    ) -> None:
+        for name, table in study.tables().items():
+            file = f"tables/{name}.csv"
+            if file == _LEFT_OUT:  # The study file has no record of the columns passed over.
+                self._compare_left_out()
+            else:
+                self._compare(file, self._saved(file), table, in_r.get(name, []))
+        for name, table in study.participant_tables().items():
+            file = f"participants/{name}.csv"
+            if (self.folder / file).exists():
+                # A copy of the data does not keep the row labels of a table made in Python.
+                table = table.drop(columns="row") if from_python else table
+                self._compare(file, self._saved(file), table, in_r.get(name, []))
+            elif name in in_r:
+                self._compare(f"{name} (not saved)", None, table, in_r[name])
+        if isinstance(study, AssociationStudy):
+            return
+        saved = self._saved_model()
+        for name, table in model_tables(study.model).items():
+            self._compare(_MODEL, saved.get(name), table, in_r[name])
+        used = {name: table.loc[study.rows[name]] for name, table in cohort_tables(study).items()}
+        scores = pd.concat([study.model.score_table(t).assign(cohort=n) for n, t in used.items()])
+        self._compare("score_people() (not saved)", None, scores, in_r["predictions"])
+
+    def compare_files(self, script: str) -> None:
+        """Every other file: what we wrote must be as we wrote it, and the rest is listed."""
+        present = (p.relative_to(self.folder).as_posix() for p in self.folder.rglob("[!.]*"))
+        for name in sorted({*self.checksums, *present} - self.seen):
+            path = self.folder / name
+            if not path.exists():
+                self.unchecked.append(f"{name}: it is no longer there")
+            elif not path.is_file():
+                continue
+            elif name == SCRIPT:
+                if path.read_bytes() != script.encode():
+                    self.unchecked.append(f"{name}: it is not the script that was made and run now")
+            elif name not in self.checksums:
+                self.unchecked.append(f"{name}: there is no record that the study wrote it")
+            elif self._edited(name):
+                self.faults.append(f"{name} has been edited since it was written.")
+            else:
+                self.by_checksum.append(name)
+
+    def _edited(self, file: str) -> bool:
+        return file in self.checksums and self.checksums[file] != (
+            hashlib.sha256((self.folder / file).read_bytes()).hexdigest()
+        )
+
+    def _compare(
+        self, file: str, saved: Sheet | None, rerun: pd.DataFrame, in_r: list[Sheet]
+    ) -> None:
+        found = list(compare(file, saved, rerun, in_r, edited=bool(saved) and self._edited(file)))
+        self.quantities += found
+        known = {quantity.column for quantity in found}
+        if further := [
+            column for column in (saved.columns if saved else ()) if column not in known
+        ]:
+            self.unchecked.append(f"{file}, {', '.join(further)}: a rerun has no such column")
+            self.seen.discard(file)  # which leaves it to its checksum
+
+    def _saved(self, file: str) -> Sheet | None:
+        self.seen.add(file)
+        try:
+            return Sheet.read(self.folder / file)
+        except (OSError, ValueError):
+            self.faults.append(f"{file} is missing, or is no longer a table.")
+            return None
+
+    def _saved_model(self) -> dict[str, Sheet]:
+        self.seen.add(_MODEL)
+        try:
+            model = load_model(self.folder / _MODEL)
+        except DataError as error:
+            self.faults.append(str(error))
+            return {}
+        return {name: Sheet.of(table) for name, table in model_tables(model).items()}
+
+    def _compare_left_out(self) -> None:
+        saved = self._saved(_LEFT_OUT)
+        self.seen.discard(_LEFT_OUT)
+        try:
+            recorded = json.loads((self.folder / _PROVENANCE).read_bytes())["left_out"]
+            columns = None if saved is None or recorded else list(saved.columns)
+            same = saved in (None, Sheet.of(pd.DataFrame(recorded, columns=columns)))
+        except (OSError, ValueError, TypeError, KeyError):
+            same = False
+        if not same:
+            self.faults.append(f"{_LEFT_OUT} is not what {_PROVENANCE} records.")

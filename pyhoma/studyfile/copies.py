@@ -1,0 +1,60 @@
+"""Copies of a study's tables as read, in Parquet, which gives every value and type back."""
+
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from pyhoma.data.codes import REAL_VALUES
+from pyhoma.data.columns import Names
+from pyhoma.data.origin import origin_of
+from pyhoma.data.read import read_table
+from pyhoma.errors import DataError
+
+_KEY = b"pyhoma"
+
+
+def copy_files(tables: Sequence[pd.DataFrame]) -> dict[str, bytes]:
+    """The copies of a table and its external cohorts, by their paths in an output folder."""
+    names = ["data", *(f"external_{number}" for number in range(1, len(tables)))]
+    pairs = zip(names, tables, strict=True)
+    return {f"participants/{name}.parquet": _parquet(table) for name, table in pairs}
+
+
+def read_copy(path: Path) -> pd.DataFrame:
+    """The table that was copied, with its rows numbered from 0."""
+    from pyarrow import parquet
+
+    try:
+        about = json.loads(parquet.read_schema(path).metadata[_KEY])
+        names, id_column, real_values = about["names"], about["id"], about["real_values"]
+    except (OSError, ValueError, TypeError, KeyError):
+        raise DataError(
+            f"{path} is missing, or is not the copy of the data that pyhoma wrote. Get the "
+            "folder again, or set the data's path in the study file."
+        ) from None
+    table = read_table(path, id=id_column, real_values=real_values)
+    if len(names) == table.shape[1]:
+        table.columns = names
+    return table
+
+
+def _parquet(table: pd.DataFrame) -> bytes:
+    from pyarrow import parquet
+
+    names, origin = Names.of(table).all, origin_of(table)
+    # Parquet wants each name once, and the reader trims them. The true ones go beside the table.
+    repeated = pd.Index([name.strip() for name in names]).duplicated()
+    stored = [f"{name.strip()} ({j + 1})" if repeated[j] else name for j, name in enumerate(names)]
+    columns = [c.astype("string") if c.dtype == object else c for _, c in table.items()]
+    frame = pd.DataFrame({name: c.array for name, c in zip(stored, columns, strict=True)})
+    ids = [n for n in names if origin and n == origin.id_column and frame[n].dtype.kind == "O"]
+    about = {"names": names, "id": ids[:1], "real_values": list(table.attrs.get(REAL_VALUES, ()))}
+    arrow = pa.Table.from_pandas(frame, preserve_index=False)
+    arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, _KEY: json.dumps(about)})
+    content = io.BytesIO()
+    parquet.write_table(arrow, content)
+    return content.getvalue()
