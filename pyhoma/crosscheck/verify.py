@@ -37,7 +37,7 @@ _LEFT_OUT = "tables/left_out.csv"
 
 
 def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
-    """Compare the results in `folder` with new ones. `checksums` are those of its files as written."""
+    """Compare the results in `folder` with new ones. `checksums` are its files', as written."""
     if not (folder / _STUDY).is_file():
         raise DataError(f"There is no {folder / _STUDY}. Give a study's output folder.")
     plan = read_plan(folder / _STUDY)

@@ -39,6 +39,13 @@ def check_destination(folder: Path) -> None:
 
 def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
     """The content of each file, by its path within `folder`."""
+    from pyhoma.report.render import report_files  # loads matplotlib, so only when it is needed
+
+    return result_files(study, plan, folder, participants=participants) | report_files(study)
+
+
+def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
+    """All but the report and its figures."""
     files = {f"tables/{name}.csv": csv_bytes(table) for name, table in study.tables().items()}
     if participants:
         tables = study.participant_tables()
@@ -53,9 +60,7 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
         files["model.json"] = study.model.to_json().encode()
     files["study.toml"] = format_plan(plan, folder).encode()
     files["provenance.json"] = _provenance(study)
-    from pyhoma.report.render import report_files  # loads matplotlib, so only when it is needed
-
-    return files | report_files(study)
+    return files
 
 
 def _check_not_read_from(study: Study, participants: Path) -> None:
