@@ -14,8 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-DPI = 300
-_RASTER_DPI = 200  # of the crowded layers that an SVG holds as an image
+DPI = 300  # of a PNG, and of the layers that an SVG holds as an image
 _PAD = 0.07  # inches around each panel and its lettering
 _STYLE = {
     "font.size": 8,
@@ -95,7 +94,7 @@ def svg_bytes(figure: Figure) -> bytes:
     file = io.BytesIO()
     with _own_style():
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", dpi=_RASTER_DPI, metadata=metadata)
+        figure.savefig(file, format="svg", dpi=DPI, metadata=metadata)
     return file.getvalue()
 
 

@@ -55,9 +55,11 @@ def plot_split_errors(
         median = marks.guide(ax, x=validation.medians[counts[0]], linewidth=0.9)
         if len(counts) > 1:
             share = validation.fractions[counts[0]]
-            title.append(f"With {counts[1]}, {share:.1%} of splits reach the line")
+            title.append(
+                f"With {counted(counts[1], 'component')}, {share:.1%} are at or past the line"
+            )
         label(ax, loss, "Splits", title)
-        legend(ax, [*entries, (median, f"Median with {counts[0]}")], columns=2)
+        legend(ax, [*entries, (median, f"Median with {counted(counts[0], 'component')}")])
     return ax
 
 

@@ -17,7 +17,7 @@ _MOST_IN_MATRIX = 45
 
 
 def plot_pca(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
-    """The rows' scores on the first two principal components."""
+    """The rows' scores on the first two principal components, or a histogram if there is one."""
     pca = _pca(result)
     names = [f"PC{row.component} ({row.share:.1%})" for row in pca.headline().itertuples()]
     scores = pca.scores.to_numpy()
@@ -26,8 +26,9 @@ def plot_pca(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
             marks.people(ax, scores[:, 0], scores[:, 1])
             label(ax, names[0], names[1], "Scores")
         else:
-            marks.people(ax, np.arange(1, len(scores) + 1), scores[:, 0])
-            label(ax, "Row", names[0], "Scores")
+            edges = np.histogram_bin_edges(scores, 20)
+            marks.histogram(ax, scores, edges, {"color": marks.BLUE})
+            label(ax, names[0], "Rows", "Scores")
     return ax
 
 

@@ -163,7 +163,7 @@ def _heading(study: SignatureStudy, cohort: str | None) -> list[str]:
     if cohort is None:
         return []
     how = "Leave-one-out" if study.protocol == "published" else "Nested cross-validation"
-    return [f"{how if cohort == INTERNAL else cohort}, n = {len(study.rows[cohort]):,}"]
+    return [how if cohort == INTERNAL else cohort, f"n = {len(study.rows[cohort]):,}"]
 
 
 def _with_auc(name: str, auc: float, lower: float, upper: float) -> str:

@@ -14,13 +14,13 @@ from pyhoma.report.sections import association_methods, methods, record
 from pyhoma.report.sections.cells import headed, interval
 
 _FIGURES = {
-    "n_components": "Components",
-    "outcome_variance_left": "Outcome left, %",
-    "feature_variance_left": "Features left, %",
-    "outcome_variance_explained": "Outcome explained, %",
-    "q2": "Q² of what is left, %",
+    "outcome_variance_explained": "Outcome explained (%)",
+    "q2": "Q² of what is left (%)",
     "predictive": "Predicts",
     "p_value": "p",
+    "n_components": "Components",
+    "outcome_variance_left": "Outcome left (%)",
+    "feature_variance_left": "Features left (%)",
 }
 _BAND = "Lines span 2.5% to 97.5% of the splits, and are not confidence intervals."
 
@@ -30,7 +30,7 @@ def sections(study: AssociationStudy) -> list[Section]:
     summary = Table(
         "The stages",
         headed(tables.summary(study), {"stage": "Adjusted for", **_FIGURES}),
-        "Variance left by the adjustment, and explained by the features, as shares of the "
+        "Variance explained by the features, and left by the adjustment, as shares of the "
         "original. Q² is out of sample, and on another scale: the share of what is left of the "
         "outcome that is predicted in rows that the model did not see.",
         "summary",
@@ -53,8 +53,9 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         "Selectivity ratios, stage by stage",
         "in sample",
         figure_of(plots.compare_stages(list(study.stages.values()))[0]),
-        f"A feature's variance that follows the pattern that predicts {outcome}, over its other "
-        f"variance. A bar to the right goes with higher {outcome}. {_BAND}",
+        "Each panel is headed by what it adjusts for. The ratio is the part of a feature's "
+        f"variance that follows the pattern predicting {outcome}, over the rest. A bar to the "
+        f"right goes with higher {outcome}. {_BAND}",
     )
     if len(study.final.model.features) > marks.ALL_NAMED:
         caption = "The final stage. Neighbours in the table stand side by side."
@@ -87,10 +88,10 @@ def _importance(study: AssociationStudy) -> Iterator[Part]:
         "Selectivity fraction, VIP and predictive variance",
         "in sample",
         figure_of(plots.compare_measures(study)[0]),
-        "The final stage. The selectivity fraction is the signed share of a feature's adjusted variance that "
-        "follows the pattern. VIP is its importance in the PLS model, where 1 is average. The last "
-        "panel parts its original variance into the predictive, the residual and what the "
-        f"covariates removed. {_BAND}",
+        "The final stage. The selectivity fraction is the signed share of a feature's adjusted "
+        "variance that follows the pattern. VIP is its importance in the PLS model, where 1 is "
+        "average. The last panel parts its original variance into the predictive, the residual and "
+        f"what the covariates removed. {_BAND}",
     )
 
 
@@ -108,11 +109,11 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
         headings = {
             "before": "After",
             "added": "Adding",
-            "explained_before": "Explained before, %",
-            "explained_after": "Explained after, %",
-            "share": "Accounts for, %",
-            "lower": "From, %",
-            "upper": "To, %",
+            "explained_before": "Explained before (%)",
+            "explained_after": "Explained after (%)",
+            "share": "Accounts for (%)",
+            "lower": "From (%)",
+            "upper": "To (%)",
             "predictive": "Predicts before",
         }
         caption = "The share of the association that is lost, with its 95% bootstrap interval."
@@ -124,8 +125,8 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
             "block": "Block",
             "n_columns": "Columns",
             "n_components": "Components",
-            "block_variance_explained": "Block explained, %",
-            "outcome_variance_explained": "Outcome explained, %",
+            "block_variance_explained": "Block explained (%)",
+            "outcome_variance_explained": "Outcome explained (%)",
         }
         caption = "What each block's scores explain, before any adjustment."
         yield Table("The blocks", headed(tables.blocks(study), headings), caption, "blocks")
@@ -176,8 +177,8 @@ def _validation(study: AssociationStudy) -> Iterator[Part]:
         "out of sample",
         figure_of(plots.plot_split_errors(study)),
         "The final stage's errors, split by split. The rule keeps a component if at most "
-        f"{study.settings.threshold:.0%} of splits reach the median without it. That share is not "
-        "a p-value.",
+        f"{study.settings.threshold:.0%} of splits do no better than the median without it. That "
+        "share is not a p-value.",
     )
     if tested := [name for name, stage in study.stages.items() if stage.permutation]:
         yield Chart(

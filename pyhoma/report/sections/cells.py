@@ -10,13 +10,13 @@ _SMALLEST_P = 0.001
 
 
 def headed(table: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
-    """Those of the columns that the table has, renamed. A heading in ", %" takes shares."""
+    """Those of the columns that the table has, renamed. A heading in (%) takes shares."""
     columns = {}
     for name, heading in headings.items():
         if name not in table:
             continue
         column = table[name]
-        if heading.endswith(", %"):
+        if heading.endswith("(%)"):
             column = (100 * column).map("{:z.1f}".format, na_action="ignore")
         elif name in ("p_value", "p_familywise"):
             column = column.map(_p_value, na_action="ignore")

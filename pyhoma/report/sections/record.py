@@ -101,6 +101,7 @@ def _anonymous(study: Study, sentences: Iterable[str]) -> list[str]:
 def _filters_on_people(study: Study) -> dict[str, str]:
     """Each filter that may name people, and what is shown in its place."""
     hidden: dict[str, str] = {}
+    units = [study.provenance.settings.get(role) for role in ("groups", "person")]
     for table in (study.data, *external_tables(study).values()):
         origin, names = origin_of(table), Names.of(table)
         for condition in (*study.settings.where, *(origin.settings.where if origin else ())):
@@ -110,7 +111,8 @@ def _filters_on_people(study: Study) -> dict[str, str]:
                 hidden.setdefault(condition, "a filter")
                 continue
             values = table.iloc[:, names.positions([column])[0]]
-            personal = values.nunique() > min(_MOST_CATEGORIES, len(values) // 2)
+            many = values.nunique() > min(_MOST_CATEGORIES, len(values) // 2)
+            personal = many or column in (origin and origin.id_column, *units)
             if relation in ("=", "==", "!=", "in", "not in") and personal:
                 hidden[condition] = f"{column} {relation} …"
     return hidden

@@ -67,7 +67,7 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
         table = table.sort_values("coefficient", key=abs, ascending=False, kind="stable")
         headings = {"feature": "Column", "role": "Role", "coefficient": "Coefficient per SD"}
         if study.n_refits:
-            headings |= {"interval": "2.5% to 97.5%", "selection_frequency": "Chosen, %"}
+            headings |= {"interval": "2.5% to 97.5%", "selection_frequency": "Chosen (%)"}
         table = headed(table.assign(interval=interval(table)), headings)
         yield Table("The model", table, "The strongest first.", "coefficients", folded=True)
     if study.n_refits:

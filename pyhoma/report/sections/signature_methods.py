@@ -38,7 +38,7 @@ def _model(study: SignatureStudy) -> Iterator[str]:
         f"with the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'at'} {ratios}."
     )
     if design.covariates:
-        yield f"{joined(design.covariates, 99)} entered unpenalised."
+        yield f"The model also held {joined(design.covariates, 99)}, unpenalised."
     yield f"Features missing in {100 * settings.max_missing:.4g}% or more were dropped."
     if study.cohorts["n_below_limit"].any():
         yield "Values below a detection limit were taken as low, not as missing."
@@ -84,8 +84,9 @@ def _nested(study: SignatureStudy) -> Iterator[str]:
 
 def _evaluation(study: SignatureStudy) -> Iterator[str]:
     settings, nested = study.settings, study.protocol == "nested"
-    if external := [f"{row.cohort} ({row.n:,} rows)" for row in study.cohorts[1:].itertuples()]:
-        yield f"Without refitting, the model was tested on: {joined(external, 99)}."
+    if rows := list(study.cohorts[1:].itertuples()):
+        cohorts = joined([f"the {row.cohort} cohort ({row.n:,} rows)" for row in rows], 99)
+        yield f"Without refitting, the model was tested in {cohorts}."
     if settings.scale_separately:
         yield f"Each of these was scaled on its own: {joined(settings.scale_separately, 99)}."
     if settings.family == "gaussian":
