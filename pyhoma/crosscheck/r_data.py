@@ -5,12 +5,13 @@ missForest's trees turn on the last digit.
 """
 
 import io
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pyhoma.arrays import Floats
+from pyhoma.associations.result import AssociationStudy
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.data.cells import label_of
 from pyhoma.data.columns import Names
@@ -23,22 +24,28 @@ from pyhoma.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Study, external_tables
 
 DATA_FILE = "participants/data.rds"
+FOREST_FILE = "participants/missforest_input.rds"
 
 
-def rds_bytes(study: Study) -> bytes:
-    """A list of cohorts, each a list of columns under the training cohort's names."""
-    from rdata.conversion import convert_python_to_r_data  # rdata takes a while to load
-    from rdata.unparser import unparse_fileobj
-
+def r_files(study: Study) -> dict[str, bytes]:
+    """What the script reads: a list of cohorts, with their columns under the training names."""
     cohorts = {}
     for cohort, table in cohort_tables(study).items():
         found = used_columns(study, table)
         positions = Names.of(table).positions(found.values())
         columns = (_for_r(table.iloc[:, position]) for position in positions)
         cohorts[cohort] = dict(zip(found, columns, strict=True))
-    content = io.BytesIO()
-    unparse_fileobj(content, convert_python_to_r_data(cohorts))
-    return content.getvalue()
+    files = {DATA_FILE: _rds(cohorts)}
+    if uses_missforest(study):
+        files[FOREST_FILE] = _rds(_forest_input(study))
+    return files
+
+
+def uses_missforest(study: Study) -> bool:
+    """Whether it is a published signature with gaps."""
+    if isinstance(study, AssociationStudy):
+        return False
+    return study.protocol == "published" and bool(study.cohorts["n_imputed"].any())
 
 
 def cohort_tables(study: Study) -> dict[str, pd.DataFrame]:
@@ -65,14 +72,33 @@ def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
 
 def group_columns(study: Study) -> dict[str, str]:
     """For each cohort of a signature whose rows are not independent, the column of its groups."""
-    s, columns = study.settings, {}
-    assert isinstance(s, SignatureSettings)
-    scores = next(iter(study.scores.values()))  # type: ignore[union-attr]
+    assert not isinstance(study, AssociationStudy)
+    s, scores, columns = study.settings, next(iter(study.scores.values())), {}
     for cohort, table in cohort_tables(study).items():
         if scores[cohort].groups is not None:
-            present: Iterable[str] = used_columns(study, table)
+            present = used_columns(study, table)
             columns[cohort] = next(n for n in (s.groups, _person(study, s)) if n and n in present)
     return columns
+
+
+def _forest_input(study: Study) -> dict[str, Floats]:
+    """Each cohort as missForest got it, after the logs and the values below a limit."""
+    from pyhoma.signature.published import transformed
+    from pyhoma.signature.samples import open_samples, screened
+
+    assert not isinstance(study, AssociationStudy)
+    samples = screened(open_samples(study.data, study.external, study.settings))
+    pairs = zip(cohort_tables(study), samples.all.values(), strict=True)
+    return {cohort: transformed(sample, samples.design) for cohort, sample in pairs}
+
+
+def _rds(value: Any) -> bytes:
+    from rdata.conversion import convert_python_to_r_data  # rdata takes a while to load
+    from rdata.unparser import unparse_fileobj
+
+    content = io.BytesIO()
+    unparse_fileobj(content, convert_python_to_r_data(value))
+    return content.getvalue()
 
 
 def _person(study: Study, settings: SignatureSettings) -> str | None:

@@ -10,7 +10,13 @@ import pandas as pd
 from pyhoma.associations.blocks import PRINCIPAL_SHARE
 from pyhoma.associations.result import AssociationStudy
 from pyhoma.associations.settings import stage_name
-from pyhoma.crosscheck.r_data import DATA_FILE, group_columns, used_columns
+from pyhoma.crosscheck.r_data import (
+    DATA_FILE,
+    FOREST_FILE,
+    group_columns,
+    used_columns,
+    uses_missforest,
+)
 from pyhoma.crosscheck.r_text import literal
 from pyhoma.data import conditional, spellings
 from pyhoma.data.columns import Names
@@ -100,12 +106,11 @@ def _of_signature(study: "SignatureStudy") -> dict[str, Any]:
     s, model = study.settings, study.model
     offset, binary = model.outcome.log_offset, s.family == "binomial"
     followed = [] if study.change is None else list(study.change["cohort"].unique())
-    has_gaps = bool(study.cohorts["n_imputed"].any())
     packages = {
         "glmnet": True,
         "pROC": binary or followed,
         "cvAUC": (binary or followed) and s.protocol == "nested",
-        "missForest": has_gaps and s.protocol == "published",
+        "missForest": uses_missforest(study),
     }
     grouped_by = group_columns(study)
     return {
@@ -124,7 +129,8 @@ def _of_signature(study: "SignatureStudy") -> dict[str, Any]:
         "fewest_to_tune": splits.FEWEST_TO_TUNE,
         "on_scale": lambda v: v if offset is None else f"log({v} + {literal(offset)})",
         "threshold": lambda y: literal(s.threshold) if s.threshold else f"mean({y})",
-        "has_gaps": has_gaps,
+        "has_gaps": uses_missforest(study),
+        "forest_file": FOREST_FILE,
         "has_text": True,  # New people's cells may be text, whatever the study's were.
         "has_labels": True,
         "has_groups": bool(grouped_by or s.folds),

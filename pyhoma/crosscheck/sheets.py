@@ -70,7 +70,7 @@ def model_tables(model: SignatureModel) -> dict[str, pd.DataFrame]:
     axes = np.array(stored["imputer"].pop("axes"))
     per_column = {"feature": list(model.design.names)}
     constants = {}
-    for name, value in pd.json_normalize(stored, max_level=1).iloc[0].items():
+    for name, value in pd.json_normalize(stored, max_level=1).to_dict("records")[0].items():
         if isinstance(value, list) and not name.startswith(("design.", "outcome.")):
             per_column[name] = value
         else:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from pyhoma.associations.result import AssociationStudy
 from pyhoma.crosscheck.compare import Quantity, compare
-from pyhoma.crosscheck.r_data import DATA_FILE, cohort_tables, rds_bytes
+from pyhoma.crosscheck.r_data import cohort_tables, r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
 from pyhoma.crosscheck.sheets import Sheet, model_tables
 from pyhoma.crosscheck.verification import Verification
@@ -29,8 +29,10 @@ from pyhoma.studyfile.toml import read_plan
 from r_bridge.rscript import run_script
 from r_bridge.runtime import find_r
 
-PLS_TOLERANCE = 1e-8  # two algorithms for PLS, which differ by rounding
-GLMNET_TOLERANCE = 1e-6  # glmnet's descent may end a step apart on input that differs by rounding
+R_TOLERANCE = 1e-8  # another PLS algorithm, or the same glmnet on input that differs by rounding
+# With unpenalised columns, that rounding can end glmnet's descent at another point within its own
+# convergence threshold.
+UNPENALISED_TOLERANCE = 1e-3
 
 _STUDY, _MODEL, _PROVENANCE = "study.toml", "model.json", "provenance.json"
 _LEFT_OUT = "tables/left_out.csv"
@@ -47,11 +49,12 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         return Verification(faults=faults)
     study = plan.run_on(tables)
     found = _Findings(folder, checksums, {_STUDY, *_copies_in(folder, plan)})
-    found.compare_results(study, _run_r(study), from_python=plan.table.path is None)
+    found.compare_results(study, _run_r(study))
     found.compare_files(r_script(study))
+    unpenalised = not isinstance(study, AssociationStudy) and study.settings.covariates
     return Verification(
         tuple(found.quantities),
-        PLS_TOLERANCE if isinstance(study, AssociationStudy) else GLMNET_TOLERANCE,
+        UNPENALISED_TOLERANCE if unpenalised else R_TOLERANCE,
         tuple(found.faults),
         tuple(found.by_checksum),
         tuple(found.unchecked),
@@ -80,9 +83,9 @@ def _run_r(study: Study) -> dict[str, list[Sheet]]:
     """R's tables by name. A file such as features.tests.csv holds a further part of `features`."""
     with tempfile.TemporaryDirectory(prefix="pyhoma-verify-") as scratch, track("Plain R", 1):
         folder = Path(scratch)
-        (folder / DATA_FILE).parent.mkdir()
-        (folder / DATA_FILE).write_bytes(rds_bytes(study))
-        (folder / SCRIPT).write_bytes(r_script(study).encode())
+        for name, content in {SCRIPT: r_script(study).encode(), **r_files(study)}.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
         if not isinstance(study, AssociationStudy):
             study.model.save(folder / _MODEL)
         run_script(SCRIPT, cwd=folder)
@@ -104,9 +107,7 @@ class _Findings:
     by_checksum: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
-    def compare_results(
-        self, study: Study, in_r: Mapping[str, list[Sheet]], *, from_python: bool
-    ) -> None:
+    def compare_results(self, study: Study, in_r: Mapping[str, list[Sheet]]) -> None:
         for name, table in study.tables().items():
             file = f"tables/{name}.csv"
             if file == _LEFT_OUT:  # The study file has no record of the columns passed over.
@@ -116,9 +117,7 @@ class _Findings:
         for name, table in study.participant_tables().items():
             file = f"participants/{name}.csv"
             if (self.folder / file).exists():
-                # A copy of the data does not keep the row labels of a table made in Python.
-                table = table.drop(columns="row") if from_python else table
-                self._compare(file, self._saved(file), table, in_r.get(name, []))
+                self._compare_participants(file, table, in_r.get(name, []))
             elif name in in_r:
                 self._compare(f"{name} (not saved)", None, table, in_r[name])
         if isinstance(study, AssociationStudy):
@@ -165,6 +164,15 @@ class _Findings:
         ]:
             self.unchecked.append(f"{file}, {', '.join(further)}: a rerun has no such column")
             self.seen.discard(file)  # which leaves it to its checksum
+
+    def _compare_participants(self, file: str, rerun: pd.DataFrame, in_r: list[Sheet]) -> None:
+        saved = self._saved(file)
+        if saved and saved.columns.get("row") != list(map(str, rerun["row"])):
+            # The data's copy does not keep the index of a table made in Python.
+            saved.columns.pop("row", None)
+            rerun = rerun.drop(columns="row")
+            self.seen.discard(file)  # which leaves those labels to its checksum
+        self._compare(file, saved, rerun, in_r)
 
     def _saved(self, file: str) -> Sheet | None:
         self.seen.add(file)

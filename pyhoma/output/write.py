@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from pyhoma.crosscheck.r_data import DATA_FILE, rds_bytes
+from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
 from pyhoma.data.origin import origin_of
 from pyhoma.data.spreadsheet import csv_bytes
@@ -51,7 +51,7 @@ def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) 
         tables = study.participant_tables()
         files |= {f"participants/{name}.csv": csv_bytes(table) for name, table in tables.items()}
         copies = copy_files([study.data, *external_tables(study).values()])
-        files |= {DATA_FILE: rds_bytes(study), **copies}
+        files |= r_files(study) | copies
         plan = plan.with_copies([folder / name for name in copies])
     else:
         _check_not_read_from(study, folder / "participants")

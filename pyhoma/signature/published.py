@@ -49,7 +49,7 @@ class Published:
     def complete(self) -> dict[str, pd.DataFrame]:
         """Each cohort after missForest, which a second analysis with fewer features shares."""
         design, cohorts = self.samples.design, self.samples.all
-        values = [_transformed(sample, design) for sample in cohorts.values()]
+        values = [transformed(sample, design) for sample in cohorts.values()]
         fill = functools.partial(_filled, self.settings)
         filled = run_tasks(fill, values, n_jobs=self.settings.n_jobs, label="missForest")
         tables = (pd.DataFrame(cohort, columns=design.names) for cohort in filled)
@@ -120,7 +120,8 @@ class Published:
         return cohort_scores(train, predicted, np.array([thresholds])), int(empty.sum())
 
 
-def _transformed(sample: Sample, design: Design) -> Floats:
+def transformed(sample: Sample, design: Design) -> Floats:
+    """A cohort as missForest gets it."""
     return Transform.learn(sample.x, design.is_logged, design.offset).apply(sample.x)
 
 
