@@ -38,6 +38,8 @@ def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
     with _cluster(arguments.scheduler):
         study = run_plan(plan)
     show_study(study)
+    for sentence in plan.stand_ins():
+        terminal.notice(sentence, "yellow")
     if plan.input_hash not in (None, study.provenance.input_hash):
         terminal.notice("The data are not those that this study file was written for.", "yellow")
     if arguments.out:

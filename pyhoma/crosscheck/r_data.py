@@ -56,18 +56,18 @@ def cohort_tables(study: Study) -> dict[str, pd.DataFrame]:
 def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
     """How one of the study's tables spells each column that the script reads."""
     s = study.settings
-    names = [s.outcome, *s.features, s.glucose, s.insulin, s.groups]
+    inputs, others = [*s.features, s.glucose, s.insulin], [s.outcome, s.groups]
     if isinstance(s, AssociationSettings):
-        names += s.covariate_columns()
+        inputs += s.covariate_columns()
     else:
-        names += [*s.covariates, *s.folds, s.followup, s.followup_glucose, s.followup_insulin]
-        names += [s.weight, s.followup_weight, _person(study, s)]
+        inputs += s.covariates
+        others += [*s.folds, s.followup, s.followup_glucose, s.followup_insulin]
+        others += [s.weight, s.followup_weight, _person(study, s)]
     if table is study.data:
-        names += [parse_condition(Names.of(table), condition)[0] for condition in s.where]
-    wanted = list(dict.fromkeys(name for name in names if name is not None))
-    # The follow-up's columns are not resolved, so the table's own names may be their spellings.
-    taken = [*s.features] if table is study.data else Names.of(study.data).all
-    return find_columns(table, wanted, taken)
+        others += [parse_condition(Names.of(table), condition)[0] for condition in s.where]
+    # As in the study, an input is never taken from a column that means another in training.
+    found = find_columns(table, [name for name in inputs if name], Names.of(study.data).all)
+    return find_columns(table, [name for name in others if name]) | found
 
 
 def group_columns(study: Study) -> dict[str, str]:

@@ -19,8 +19,8 @@ from pyhoma.crosscheck.r_data import (
 )
 from pyhoma.crosscheck.r_text import literal
 from pyhoma.data import conditional, spellings
-from pyhoma.data.columns import Names
-from pyhoma.data.filters import resolve_condition
+from pyhoma.data.columns import Names, fold, wildcard
+from pyhoma.data.filters import Condition, resolve_condition
 from pyhoma.data.homa import divisor
 from pyhoma.data.transform import levels_of
 from pyhoma.settings import StudySettings
@@ -56,7 +56,7 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def _conditions(study: Study) -> tuple[list[Any], pd.DataFrame]:
+def _conditions(study: Study) -> tuple[list[Condition], pd.DataFrame]:
     """The row filters with their names and labels made exact, and the rows that they leave."""
     conditions, table = [], study.data
     for text in study.settings.where:
@@ -65,11 +65,21 @@ def _conditions(study: Study) -> tuple[list[Any], pd.DataFrame]:
     return conditions, table
 
 
+def _labels_and_pattern(condition: Condition) -> tuple[list[str], str]:
+    """A wildcard stays a pattern, as the labels that it matches may be participants' IDs."""
+    patterns = [wildcard(fold(value)) for value in condition.wildcards]
+    named = [
+        text for text in condition.levels if not any(p.fullmatch(fold(text)) for p in patterns)
+    ]
+    return named, "|".join(f"^{pattern.pattern}$" for pattern in patterns)
+
+
 def _shared(s: StudySettings) -> dict[str, Any]:
     seed = f'set.seed({s.seed}, "Mersenne-Twister", "Inversion", "{s.sample_kind.title()}")'
     units = s.glucose_unit, s.insulin_unit
     return {
         "s": s,
+        "labels_and_pattern": _labels_and_pattern,
         "data_file": DATA_FILE,
         "restart": f"suppressWarnings({seed})" if s.sample_kind == "rounding" else seed,
         "homa_divisor": units[0] and units[1] and divisor(units[0], units[1], s.insulin_factor),

@@ -19,7 +19,7 @@ class Verification:
     unchecked: tuple[str, ...] = ()  # each with the reason
 
     def verdict(self, quantity: Quantity) -> str:
-        """ "altered" if the folder differs from the rerun, else whether R agrees."""
+        """Whether the folder still holds what the study gives, and whether R agrees."""
         if (quantity.from_rerun or 0) > RERUN_TOLERANCE:
             return "altered"
         return "differs in R" if (quantity.from_r or 0) > self.r_tolerance else "agrees"
@@ -48,7 +48,8 @@ class Verification:
 
     def python_only(self) -> dict[str, str]:
         """By table, the columns that R computes in part or not at all."""
-        return _by_table(q for q in self.quantities if q.n_in_r < q.n_values)
+        saved = (q for q in self.quantities if q.from_rerun is not None)
+        return _by_table(q for q in saved if q.n_in_r < q.n_values)
 
 
 def _count(quantity: Quantity) -> str:

@@ -57,7 +57,7 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         UNPENALISED_TOLERANCE if unpenalised else R_TOLERANCE,
         tuple(found.faults),
         tuple(found.by_checksum),
-        tuple(found.unchecked),
+        (*plan.stand_ins(), *found.unchecked),
     )
 
 

@@ -61,6 +61,7 @@ class Condition:
     negated: bool = False
     levels: tuple[str, ...] = ()
     number: float = 0.0
+    wildcards: tuple[str, ...] = ()  # the values with * or ?, whose matches are among `levels`
 
     def met_in(self, table: pd.DataFrame) -> Mask:
         """The rows that meet it."""
@@ -87,7 +88,9 @@ def resolve_condition(table: pd.DataFrame, condition: str) -> Condition:
     levels = labels(table, name).cat.categories.tolist()
     values = _items(value) if relation.endswith("in") else [value]
     hits = tuple(hit for v in values for hit in _levels(table, name, levels, v))
-    return Condition(name, "in", negated, hits)
+    given = (_unquote(v).strip() for v in values)
+    wildcards = tuple(v for v in given if v not in levels and {"*", "?"} & set(v))
+    return Condition(name, "in", negated, hits, wildcards=wildcards)
 
 
 def parse_condition(names: Names, condition: str) -> tuple[str, str, str]:

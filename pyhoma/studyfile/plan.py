@@ -78,6 +78,11 @@ class Plan:
         """The table's, then each external cohort's."""
         return [self.table, *self.external.values()]
 
+    def stand_ins(self) -> list[str]:
+        """A sentence for each file whose copy is read in its place."""
+        absent = (file for file in self.files if file.path not in (None, file.source))
+        return [f"{file.path} is not there, so {file.copy} was read." for file in absent]
+
     def with_copies(self, copies: Sequence[Path]) -> Self:
         """The plan with a copy for each of its `files`."""
         table, *others = (replace(f, copy=c) for f, c in zip(self.files, copies, strict=True))

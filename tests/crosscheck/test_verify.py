@@ -1,0 +1,136 @@
+"""`pyhoma verify`: what it passes, what it catches, and what it says that it did not check."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pyhoma
+from pyhoma.cli.main import main
+from pyhoma.crosscheck import verify as module
+from pyhoma.output.folder import MANIFEST
+from pyhoma.studyfile.toml import read_plan
+from tests.crosscheck.folders import ASSOCIATIONS, NESTED, cohort, verified, write
+
+
+@pytest.fixture
+def folder(r, tmp_path):
+    """A study of a file, without the participants' rows."""
+    cohort().to_csv(tmp_path / "people.csv", index=False)
+    table = pyhoma.read_table(tmp_path / "people.csv", where="Age > 21")
+    study = pyhoma.net_associations(table, covariates=["Age", "Sex"], **ASSOCIATIONS)
+    return write(study, tmp_path / "out", participants=False)
+
+
+def edit(path, change):
+    table = pd.read_csv(path)
+    change(table).to_csv(path, index=False)
+
+
+def test_the_command_lists_each_quantity_and_runs_no_script_of_the_folders(folder, capsys):
+    ran = folder.parent / "ran"
+    for name in ("analysis.R", ".Rprofile"):
+        (folder / name).write_text(f"file.create({json.dumps(str(ran))})")
+    (folder / "tables/mine.csv").write_text("a\n1\n")
+    edit(folder / "tables/features.csv", lambda table: table)  # saved again, with the same values
+    before = sorted(folder.rglob("*"))
+    assert main(["verify", str(folder)]) == 0
+    assert not ran.exists() and sorted(folder.rglob("*")) == before
+    in_r, rest = capsys.readouterr().out.split("Not redone in R")
+    by_rerun, unchecked = rest.split("Not checked")
+    assert "tolerance of 1e-08" in in_r and "selectivity_ratio_lower" in in_r
+    assert "pca_scree.csv: component" in by_rerun and "count_share" in by_rerun
+    assert "tables/mine.csv" in unchecked and "analysis.R" in unchecked
+
+
+def test_a_change_to_any_column_of_any_table_is_caught_without_checksums(folder):
+    (folder / MANIFEST).unlink()
+    changed = set()
+    for path in (folder / "tables").iterdir():
+        table = pd.read_csv(path, dtype=str).fillna("")
+        for column, cell in table.iloc[-1].items():
+            is_number = np.isfinite(pd.to_numeric(cell, errors="coerce"))
+            table.loc[len(table) - 1, column] = str(float(cell) + 1e-6) if is_number else "7"
+            changed.add((f"tables/{path.name}", column))
+        table.to_csv(path, index=False)
+    found = verified(folder)
+    altered = {(q.table, q.column) for q in found.quantities if found.verdict(q) == "altered"}
+    assert altered == {pair for pair in changed if pair[0] != "tables/left_out.csv"}
+    assert found.faults == ("tables/left_out.csv is not what provenance.json records.",)
+
+
+def test_lost_rows_columns_and_files_fail(folder, capsys):
+    edit(folder / "tables/features.csv", lambda table: table.iloc[1:])
+    edit(folder / "tables/summary.csv", lambda table: table.drop(columns="q2"))
+    edit(folder / "tables/checks.csv", lambda table: table.assign(q2=table["q2"] + 5e-10))
+    (folder / "tables/normality.csv").unlink()
+    with (folder / "provenance.json").open("a") as file:
+        file.write("\n")
+    assert main(["verify", str(folder)]) == 1
+    failures = capsys.readouterr().out.split("Not verified.")[1]
+    for name in ("features.csv", "summary.csv", "checks.csv", "normality.csv", "provenance.json"):
+        assert name in failures
+
+
+def test_changed_input_fails(folder, capsys):
+    edit(folder.parent / "people.csv", lambda table: table.assign(m1=table["m1"] * (1 + 1e-12)))
+    assert main(["verify", str(folder)]) == 1
+    assert "The input has changed" in capsys.readouterr().out
+
+
+def test_a_fault_in_r_s_steps_is_a_disagreement(folder, monkeypatch):
+    true_script = module.r_script
+    monkeypatch.setattr(
+        module, "r_script", lambda s: true_script(s).replace("FALSE)[-1]", "FALSE)")
+    )
+    assert any("differs from R's" in sentence for sentence in verified(folder).failures())
+
+
+def test_an_altered_model_fails(r, tmp_path):
+    study = pyhoma.metabolite_signature(cohort(), family="gaussian", **NESTED)
+    path = write(study, tmp_path) / "model.json"
+    model = json.loads(path.read_text())
+    model["coefficients"][0] += 1e-7
+    model["imputer"]["axes"][2][0] *= -1
+    model["design"]["logged"] = ["m1"]
+    path.write_text(json.dumps(model))
+    found = verified(tmp_path)
+    altered = {q.column for q in found.quantities if found.verdict(q) == "altered"}
+    assert altered == {"coefficients", "imputer.axes_sums", "design.logged"}
+
+
+def test_a_folder_with_participants_needs_no_other_file(folder, tmp_path):
+    write(read_plan(folder / "study.toml").run(), folder)
+    moved = shutil.copytree(folder, tmp_path / "else/where")
+    found = verified(moved)
+    assert found.failures() == [] and "people.csv is not there" in found.unchecked[0]
+
+    copy = folder / "participants/data.parquet"
+    other = write(pyhoma.net_associations(cohort(seed=1), **ASSOCIATIONS), tmp_path / "other")
+    shutil.copy(other / "participants/data.parquet", copy)
+    assert "The input has changed" in verified(folder).failures()[0]
+
+
+def test_a_table_made_in_python_runs_again_from_its_copy(r, tmp_path):
+    table = cohort(gaps=True).rename(columns={"m4": " m4\n", "Weight": "Weight2", "Later": 7})
+    table = table.assign(
+        Sex=pd.Categorical(table["Sex"], ["male", "female"]), Seen=pd.Timestamp("2020-01-02")
+    ).set_axis([f"p{row}" for row in range(60)])
+    study = pyhoma.net_associations(table, covariates="Sex", **ASSOCIATIONS)
+    with pytest.raises(pyhoma.DataError, match="participants=True"):
+        verified(write(study, tmp_path, participants=False))
+
+    found = verified(write(study, tmp_path))
+    assert found.failures() == [] and "participants/scores.csv" in found.by_checksum
+    again = read_plan(tmp_path / "study.toml").run()
+    assert again.provenance.input_hash == study.provenance.input_hash
+    pd.testing.assert_frame_equal(again.tables()["features"], study.tables()["features"])
+    with pytest.raises(pyhoma.DataError, match="would remove"):
+        write(again, tmp_path, participants=False)
+
+
+def test_a_folder_without_a_study_is_bad_input(tmp_path, capsys):
+    assert main(["verify", str(tmp_path)]) == 2
+    assert "Give a study's output folder" in capsys.readouterr().err
