@@ -1,5 +1,6 @@
 """The association study: its speed beside mvpa's, and its growth and memory at biobank size."""
 
+import functools
 import resource
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -12,7 +13,9 @@ from threadpoolctl import threadpool_limits
 
 import pyhoma
 from benchmarks.measure import Comparison, Measurement, timed
+from pyhoma.arrays import Floats
 from pyhoma.associations.result import AssociationStudy
+from pyhoma.resampling import monte_carlo_splits
 from validation import real_data
 
 MVPA_IN_LOOPS = 370  # mvpa 0.2.2 took 79 s for the ASK study where one ikpls loop took 0.21 s
@@ -35,7 +38,7 @@ def _ask() -> Iterator[Comparison]:
     features = blocks.pop("lipoproteins")
     covariates = {"age": "Age", "sex": "Sex", **blocks}
     given = {"outcome": "HOMA_IR", "features": features, "covariates": covariates, "seed": 55}
-    mvpa_seconds = MVPA_IN_LOOPS * _ikpls_seconds(table[features], table["HOMA_IR"])
+    mvpa_seconds = MVPA_IN_LOOPS * _ikpls_seconds(table[features].to_numpy(), table["HOMA_IR"])
     inference = {"n_permutations": 1000, "n_bootstrap": 1000}
     for work, more, target in (
         ("The ASK study: two blocks, four stages, bands, both checks", {}, 200),
@@ -43,6 +46,14 @@ def _ask() -> Iterator[Comparison]:
     ):
         ours = timed(lambda more=more: pyhoma.net_associations(table, n_jobs=1, **given, **more))
         yield Comparison(work, PEER, ours.seconds, mvpa_seconds, target, None, ours.peak_mb)
+
+
+def _ikpls_seconds(x: Floats, y: pd.Series) -> float:
+    from benchmarks.pls import numpy_loop  # not in the process whose memory is measured
+
+    splits = monte_carlo_splits(pyhoma.RRandom(55), len(x), 1000, 0.5)
+    loop = functools.partial(numpy_loop, np.ascontiguousarray(x), y.to_numpy(), False, splits)
+    return min(timed(functools.partial(loop, algorithm)).seconds for algorithm in (1, 2))
 
 
 def _growth() -> Iterator[Measurement]:

@@ -141,7 +141,7 @@ class _Refit:
             x = transposed(np.asarray(np.linalg.qr(transposed(x), mode="r")))
         xy = (transposed(y) @ x)[:, 0]
         path = path_from_cross_products(transposed(x) @ x, xy, squares(y)[:, 0], most)
-        return x @ path.coefficients.transpose(1, 2, 0)
+        return x @ np.stack(list(path.coefficients()), axis=2)
 
 
 def _resampled(values: Floats, counts: Floats) -> Floats:

@@ -40,9 +40,14 @@ class Validation:
 
     @cached_property
     def chances(self) -> Floats:
-        """How often each count is chosen from resamples of the splits, as under other seeds."""
+        """The chance that another seed chooses each count, from resamples of the splits.
+
+        Both seeds scatter around the truth, so a resample takes half as many, for twice the
+        variance.
+        """
         rng, n_splits = RRandom(1), len(self.errors)
-        draws = (rng.sample(n_splits, replace=True) - 1 for _ in range(_RESAMPLES))
+        half = (n_splits + 1) // 2
+        draws = (rng.sample(n_splits, half, replace=True) - 1 for _ in range(_RESAMPLES))
         chosen = [Validation(self.errors[d], self.q2, self.threshold).n_components for d in draws]
         return np.bincount(chosen, minlength=self.errors.shape[1]) / _RESAMPLES
 

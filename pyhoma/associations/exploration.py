@@ -11,7 +11,7 @@ from pyhoma.explore.correlation import correlations
 from pyhoma.explore.normality import NormalProbability, normal_probability
 from pyhoma.explore.pca import Pca, pca
 
-MOST_CELLS = 5_000_000  # past this, every k-th row is looked at
+MOST_CELLS = 2_500_000  # past this, every k-th row is looked at
 FEWEST_ROWS = 500
 MOST_IN_MATRIX = 60  # features
 _METHODS: Final = ("pearson", "spearman")

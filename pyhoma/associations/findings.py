@@ -49,7 +49,7 @@ def _disagreements(study: "AssociationStudy") -> Iterator[str]:
     if (check := study.leftover) and check.agrees is False:
         yield (
             "Caution: the leftover check finds covariate signal in the final stage. "
-            f"{check.column} still correlates {check.correlation:z.2f} with {outcome} after adjustment."
+            f"{check.column} still correlates {check.correlation:z.2f} with {outcome}."
         )
 
 
@@ -143,7 +143,7 @@ def _counts(study: "AssociationStudy") -> Iterator[str]:
     chosen = {name: m for name in shown if (m := by_name.get(name)) and not m.fixed}
     unsure = [_odds(name, model) for name, model in chosen.items() if model.count_share < SURE]
     if unsure:
-        yield f"Another seed may choose another component count. {'; '.join(unsure)}."
+        yield f"Another seed may choose another component count. Roughly: {'; '.join(unsure)}."
     elif chosen:
         yield f"The component counts are stable: {SURE:.0%} or more of seeds would choose each."
     if capped := [name for name, model in chosen.items() if model.fit.at_ceiling]:

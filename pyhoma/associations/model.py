@@ -9,14 +9,16 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.associations.components import Validation
 from pyhoma.associations.model_settings import ModelSettings
 from pyhoma.associations.pls.errors import prediction_errors
-from pyhoma.associations.pls.products import RANK_TOLERANCE, Features, WeightedFits
+from pyhoma.associations.pls.features import RANK_TOLERANCE, Features
+from pyhoma.associations.pls.products import SubsetFits
 from pyhoma.associations.pls.recurrence import Path, inverse
 from pyhoma.associations.target import FeatureValues, feature_values
 from pyhoma.data.transform import standardise
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.progress import track
 
-_SPLITS_AT_ONCE = 250
+_CELLS_AT_ONCE = 250_000  # splits times features
+_WEAK = 1e-4  # a score with less of its columns' sum of squares is mostly what cancels
 _CENTRED = 1e-14  # a mean this small, in SDs, is not worth a copy of the matrix
 
 
@@ -62,7 +64,7 @@ class ValidatedModel:
 
 def fit_target(x: Floats, y: Floats, n_components: int, *, scale: bool) -> TargetModel:
     """The model with `n_components`, or with as many as the data hold."""
-    return _Problem(x, y, scale).target(n_components)
+    return _Problem(x, y, scale, n_components).target(n_components)
 
 
 def fit_validated(
@@ -83,21 +85,22 @@ def fit_validated(
     if per_split:
         cells = len(splits) * x.shape[1]
         check_limit("Splits times features", cells, MAX_SPLIT_CELLS // 10, "Ask for fewer splits.")
-    problem = _Problem(x, y, settings.scale)
     most = max(settings.max_components, n_components or 0)
-    rank = problem.rank(most + 1)
+    problem = _Problem(x, y, settings.scale, most + 1)
+    rank = problem.rank()
     errors, squared, kept = [], [], []
+    step = min(1000, max(100, _CELLS_AT_ONCE // x.shape[1]))
     with track("Splits", len(splits)) as advance:
-        for start in range(0, len(splits), _SPLITS_AT_ONCE):
-            some = slice(start, start + _SPLITS_AT_ONCE)
-            fits = WeightedFits(problem.features, problem.y, splits[some])
-            path = fits.path(min(most, rank), scale=settings.scale)
+        for start in range(0, len(splits), step):
+            some = slice(start, start + step)
+            fits = SubsetFits(problem.features, problem.y, splits[some])
+            path = fits.path(min(most, rank), scale=settings.scale, to_predict=not per_split)
             rows = None if validation_rows is None else validation_rows[some]
             loss, squares = prediction_errors(fits, path, problem.y, rows, settings.loss)
             errors.append(loss.T)
             squared.append(squares.sum(axis=1))
             kept += [(fits, path)] * per_split
-            advance(len(fits.weights))
+            advance(len(fits.used))
     total = np.sum(squared, axis=0)
     q2 = (total[0] - total) * inverse(total[:1])
     validation = Validation(np.concatenate(errors), q2, settings.threshold)
@@ -112,7 +115,7 @@ def fit_validated(
 class _Problem:
     """The features and the outcome as PLS sees them: centred, and scaled if asked."""
 
-    def __init__(self, x: Floats, y: Floats, scale: bool) -> None:
+    def __init__(self, x: Floats, y: Floats, scale: bool, most: int) -> None:
         self.scale, self.scales, self.means = scale, np.ones(x.shape[1]), x.mean(axis=0)
         if scale or (self.means**2 * len(x) > _CENTRED**2 * np.einsum("ij,ij->j", x, x)).any():
             x, self.means, sds = standardise(x)
@@ -121,35 +124,42 @@ class _Problem:
             else:
                 x *= sds
         y, self.y_mean, y_sd = standardise(y)
-        self.y, self.features = y * y_sd, Features(x)
-        self.all_rows = WeightedFits(self.features, self.y, np.ones((1, len(x)), dtype=bool))
+        self.y, self.most = y * y_sd, min(most, len(x) - 1, x.shape[1])
+        self._fit_all_rows(Features.of(x))
+        gains, steps = self.path.gains[:, 0], self.path.steps[:, 0]
+        apart = np.square(self.path.directions[:, 0]) @ self.features.squares
+        if (gains < _WEAK * steps**2 * apart).any():
+            self._fit_all_rows(self.features.on_principal_axes())
 
-    def rank(self, most: int) -> int:
+    def _fit_all_rows(self, features: Features) -> None:
+        self.features = features
+        self.all_rows = SubsetFits(features, self.y, np.ones((1, len(self.y)), dtype=bool))
+        self.path = self.all_rows.path(self.most)
+
+    def rank(self) -> int:
         """The features' numerical rank, or `most` if that is less."""
-        z = self.features.coordinates
-        most = min(most, len(z) - 1, z.shape[1])
-        found = int(self.all_rows.path(most).n_components[0])
+        z, most, found = self.features.coordinates, self.most, int(self.path.n_components[0])
         if found == most:  # which settles it without a decomposition
             return most
         return max(found, min(most, int(np.linalg.matrix_rank(z, rtol=RANK_TOLERANCE))))
 
-    def values(self, fits: WeightedFits, path: Path, count: int) -> FeatureValues:
+    def values(self, fits: SubsetFits, path: Path, count: int) -> FeatureValues:
         """The feature values, with covariances in the units of the input."""
         values = feature_values(fits, path, count, scale=self.scale)
         return dataclasses.replace(values, sd_ratio=values.sd_ratio / self.scales)
 
     def target(self, n_components: int) -> TargetModel:
         """The model of all rows."""
-        fits, x = self.all_rows, self.features.x
-        path = fits.path(n_components)
-        count, squares = int(path.n_components[0]), fits.feature_squares[0]
-        b = self.features.per_feature(path.coefficients[count, 0]) * (squares > 0)
+        fits, path, x = self.all_rows, self.path, self.features.x
+        count, squares = min(n_components, int(path.n_components[0])), fits.feature_squares[0]
+        steps = path.steps[:count, 0]
+        b = self.features.per_feature(steps @ path.directions[:count, 0]) * (squares > 0)
         weights = b * inverse(np.linalg.norm(b, keepdims=True))
         scores = x @ weights
         values = FeatureValues(*(v[0] for v in vars(self.values(fits, path, count)).values()))
         variances, gains = squares / (len(x) - 1), path.gains[:count, 0]
         # A component takes its loading times its score from X, and its gain from y.
-        taken = np.square(np.diff(path.covariances[: count + 1, 0], axis=0)).sum(axis=1) / gains
+        taken = np.square(path.moved[:count, 0]).sum(axis=1) * steps**2 / gains
         return TargetModel(
             n_components=count,
             coefficients=b / self.scales,

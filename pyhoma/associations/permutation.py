@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.pls.products import Features, path_from_cross_products
+from pyhoma.associations.pls.features import Features
+from pyhoma.associations.pls.products import path_from_cross_products
 from pyhoma.associations.pls.recurrence import inverse
 from pyhoma.associations.projection import (
     joint_basis,
@@ -76,7 +77,9 @@ def permutation_test(
     if len(x) - 1 - rank_of(basis) < 2 or not (x.any() and y.any()):
         return None
     strengths = np.abs(net_correlations(x, y)[0])
-    null = _Null(Features(x), y[:, 0], basis, variables.groups, strengths, settings.max_components)
+    null = _Null(
+        Features.of(x), y[:, 0], basis, variables.groups, strengths, settings.max_components
+    )
     done = run_tasks(null.count, draws, n_jobs=settings.n_jobs, label=f"Permuting, {label}")
     r2, alone, familywise = zip(*done, strict=True)
 

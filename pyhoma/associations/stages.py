@@ -19,7 +19,7 @@ from pyhoma.associations.projection import (
 from pyhoma.associations.settings import AssociationSettings, stage_name
 from pyhoma.associations.variables import Variables
 
-_CELLS_AT_ONCE = 2_000_000  # so that a large table is copied only once
+_CELLS_AT_ONCE = 500_000  # so that a large table is copied only once
 
 
 @dataclass(frozen=True, eq=False)

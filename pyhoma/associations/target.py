@@ -7,7 +7,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats
 from pyhoma.associations.components import sorted_median
-from pyhoma.associations.pls.products import WeightedFits
+from pyhoma.associations.pls.products import SubsetFits
 from pyhoma.associations.pls.recurrence import Path, inverse
 
 QUANTITIES = (
@@ -85,13 +85,13 @@ def target_correlation(covariances: Floats, explained: Floats, squares: Floats) 
     return np.clip(covariances * np.sqrt(inverse(explained[..., None] * squares)), -1, 1)
 
 
-def feature_values(fits: WeightedFits, path: Path, count: int, *, scale: bool) -> FeatureValues:
+def feature_values(fits: SubsetFits, path: Path, count: int, *, scale: bool) -> FeatureValues:
     """The values of each fit's model with `count` components."""
     per_feature, squares = fits.features.per_feature, fits.feature_squares
     explained, per_square = path.gains[:count].sum(axis=0), inverse(squares)
-    fitted = per_feature(path.covariances[0] - path.covariances[count])
+    fitted = per_feature(np.einsum("af,afj->fj", path.steps[:count], path.moved[:count]))
     importance = np.zeros_like(squares)
-    for gain, covariances in zip(path.gains[:count], path.covariances, strict=False):
+    for gain, covariances in zip(path.gains[:count], path.covariances(), strict=False):
         weights = np.square(per_feature(covariances)) * (per_square if scale else squares > 0)
         weights *= (gain * inverse(weights.sum(axis=1) * explained))[:, None]
         importance += weights

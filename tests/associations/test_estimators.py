@@ -95,7 +95,7 @@ def test_leaking_splits_are_refused():
     with pytest.raises(DataError, match="both sides"):
         TargetProjectionCV(cv=[(range(50), range(40, 80))]).fit(x, y)
     with pytest.raises(DataError, match="parts a group"):
-        TargetProjectionCV(cv=KFold(4)).fit(x, y, groups=np.arange(80) % 8)
+        TargetProjectionCV(cv=list(KFold(4).split(x))).fit(x, y, groups=np.arange(80) % 8)
 
 
 def test_six_or_seven_components_is_a_coin_toss_on_ask(shared):

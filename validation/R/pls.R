@@ -17,7 +17,8 @@ feature_values <- function(rows, count) {
   model <- fit(rows, count)
   seen <- scale(x[rows, ], scale = scaled)
   b <- drop(coef(model))
-  score <- drop(seen %*% b) / sqrt(sum(b^2))
+  # This is `seen %*% b`, which would magnify the rounding in b where features are near-collinear.
+  score <- drop(model$scores %*% t(model$Yloadings)) / sqrt(sum(b^2))
   loading <- drop(crossprod(seen, score)) / sum(score^2)
   explained <- colSums(outer(score, loading)^2)
   fraction <- explained / colSums(seen^2)

@@ -1,90 +1,64 @@
-"""Products with each fit's X'X: from weighted rows of one matrix, or from given cross-products."""
+"""Products with each fit's X'X: from chosen rows of one matrix, or from given cross-products."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhoma.arrays import Floats
-from pyhoma.associations.pls.recurrence import Metric, Path, fit_path, inverse
+from pyhoma.arrays import Floats, Mask
+from pyhoma.associations.pls.features import RANK_TOLERANCE, Features
+from pyhoma.associations.pls.recurrence import Metric, Path, Product, fit_path, inverse
 
-RANK_TOLERANCE = 1e-10  # a direction shorter than this, relative to its columns, is not there
 _CANCELLED = 1e-13  # what a difference of two sums of squares cannot resolve
-_BLOCK_CELLS = 2**16  # fits times rows at once, to stay in the cache
+_BLOCK_ROWS = 1024  # at once, to stay in the cache
 
 
-class Features:
-    """Centred features. Wide ones are turned to as many axes as rows, which PLS cannot notice."""
+class SubsetFits:
+    """Fits to the same features and outcome, each on its own rows and centred on them.
 
-    def __init__(self, x: Floats) -> None:
-        self.x = x
-        self.axes: Floats | None = None
-        self.coordinates = x
-        if x.shape[1] > len(x):
-            self.axes, triangle = np.linalg.qr(x.T)
-            self.coordinates = np.ascontiguousarray(triangle.T)
-        self.squares = np.einsum("ij,ij->j", self.coordinates, self.coordinates)
-
-    def per_feature(self, vectors: Floats) -> Floats:
-        """Vectors on the axes, with an entry per feature instead."""
-        return vectors if self.axes is None else vectors @ self.axes.T
-
-    def on_axes(self, vectors: Floats) -> Floats:
-        """The way back from `per_feature`."""
-        return vectors if self.axes is None else vectors @ self.axes
-
-    @cached_property
-    def cross_products(self) -> Floats:
-        """X'X of all rows, on the axes."""
-        return self.coordinates.T @ self.coordinates
-
-
-class WeightedFits:
-    """Fits to the same features, each centred on its own rows.
-
-    `weights` is fits x rows: a mask of calibration rows, or a bootstrap's counts. `y` is one
-    outcome, or fits x rows; like the features, it is centred over all rows.
+    `used` is fits x rows. Like the features, `y` is centred over all rows.
     """
 
-    def __init__(self, features: Features, y: Floats, weights: NDArray[Any]) -> None:
-        self.features, self.weights = features, weights
+    def __init__(self, features: Features, y: Floats, used: Mask) -> None:
+        self.features, self.y, self.used = features, y, used
+        self.blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, len(y), _BLOCK_ROWS)]
         z = features.coordinates
-        sums, xy = np.zeros((2, len(weights), z.shape[1]))
-        self.sizes, y_sums, y_squares = np.zeros((3, len(weights)))
-        for rows in self.blocks():
-            block = weights[:, rows].astype(float)
-            self.sizes += block.sum(axis=1)
-            sums += block @ z[rows]
-            block *= y[..., rows]
-            y_sums += block.sum(axis=1)
-            y_squares += np.vecdot(block, y[..., rows])
-            xy += block @ z[rows]
-        self.sums = sums
-        self.means, self.y_means = sums / self.sizes[:, None], y_sums / self.sizes
+        totals = self._totals(lambda rows: _moments(z[rows], y[rows]))
+        self.sizes, y_sums, y_squares = totals[:, :3].T
+        self.sums, xy = np.hsplit(totals[:, 3:], 2)
+        self.means, self.y_means = self.sums / self.sizes[:, None], y_sums / self.sizes
         self.yy = _about_the_mean(y_squares, y_sums * self.y_means)
-        self.xy = (xy - sums * self.y_means[:, None]) * (self.yy > 0)[:, None]
+        self.xy = (xy - self.sums * self.y_means[:, None]) * (self.yy > 0)[:, None]
 
-    def blocks(self) -> Iterator[slice]:
-        """The rows, a few at a time."""
-        n_fits, n_rows = self.weights.shape
-        step = max(self.features.coordinates.shape[1], _BLOCK_CELLS // n_fits)
-        return (slice(start, start + step) for start in range(0, n_rows, step))
-
-    def path(self, n_components: int, *, scale: bool = False) -> Path:
+    def path(self, n_components: int, *, scale: bool = False, to_predict: bool = False) -> Path:
         """Every count up to `n_components`, on the features' axes."""
+        # Forming X'X takes width / 2 products with the rows, and each component takes two.
+        narrow = self.xy.shape[1] < min(4 * n_components, len(self.xy) // 4)
+        product = self._by_cross_products() if narrow else self._by_rows
         metric = self._metric() if scale else None
-        return fit_path(self._product, self.xy, self.yy, n_components, metric)
+        return fit_path(product, self.xy, self.yy, n_components, metric, to_predict=to_predict)
+
+    def scores(self, directions: Floats, rows: slice) -> Floats:
+        """Fits x rows, about each fit's mean."""
+        scores = directions @ self.features.coordinates[rows].T
+        scores -= np.vecdot(directions, self.means)[:, None]
+        return scores
 
     @cached_property
     def feature_squares(self) -> Floats:
         """Fits x features: sums of squares about the fit's means, and 0 for a constant feature."""
-        x = self.features.x
-        squares = sum(self.weights[:, rows] @ np.square(x[rows]) for rows in self.blocks())
-        means = self.features.per_feature(self.means)
-        of_means = np.square(means) * self.sizes[:, None]
+        squares = self._totals(lambda rows: np.square(self.features.x[rows]))
+        of_means = np.square(self.features.per_feature(self.means))
+        of_means *= self.sizes[:, None]
         return _about_the_mean(squares, of_means)
+
+    def _totals(self, columns: Callable[[slice], Floats]) -> Floats:
+        """Fits x columns: the sums of `columns` over each fit's rows."""
+        first, *others = self.blocks
+        totals = self.used[:, first].astype(float) @ columns(first)
+        for rows in others:
+            totals += self.used[:, rows].astype(float) @ columns(rows)
+        return totals
 
     def _metric(self) -> Metric:
         features, weights = self.features, inverse(self.feature_squares)
@@ -94,36 +68,66 @@ class WeightedFits:
 
         return metric
 
-    def _product(self, directions: Floats) -> tuple[Floats, Floats]:
-        z = self.features.coordinates
-        mean_scores = np.vecdot(directions, self.means)
-        moved = self.sums * -mean_scores[:, None]
-        for rows in self.blocks():
-            scores = directions @ z[rows].T
-            scores *= self.weights[:, rows]
-            moved += scores @ z[rows]
-        squares = np.vecdot(directions, moved)
-        noise = RANK_TOLERANCE**2 * (np.square(directions) @ self.features.squares)
-        noise += _CANCELLED * self.sizes * mean_scores**2
-        return moved, squares * (squares > noise)
+    def _by_rows(self, directions: Floats, moved: Floats | None) -> Floats:
+        z, squares = self.features.coordinates, np.zeros(len(directions))
+        for rows in self.blocks:
+            scores = self.scores(directions, rows)
+            scores *= self.used[:, rows]
+            squares += np.vecdot(scores, scores)
+            if moved is not None and rows.start:
+                moved += scores @ z[rows]
+            elif moved is not None:
+                np.matmul(scores, z[rows], out=moved)
+        noise = np.square(directions) @ (RANK_TOLERANCE**2 * self.features.mixed_squares)
+        return squares * (squares > noise)
+
+    def _by_cross_products(self) -> Product:
+        """One product with the columns' pairwise products gives every fit's X'X."""
+        width = self.xy.shape[1]
+        pairs, places = np.triu_indices(width), np.empty((width, width), dtype=np.intp)
+        places[pairs] = places.T[pairs] = np.arange(len(pairs[0]))
+        xx = self._totals(lambda rows: _pairwise(self.features.coordinates[rows])).take(places, 1)
+        noise = _CANCELLED * self.features.squares + RANK_TOLERANCE**2 * self.features.mixed_squares
+
+        def product(directions: Floats, moved: Floats | None) -> Floats:
+            found = _times(directions, xx) - self.sums * np.vecdot(directions, self.means)[:, None]
+            return _squares(directions, found, moved, noise)
+
+        return product
 
 
-def path_from_cross_products(
-    xx: Floats, xy: Floats, yy: Floats, n_components: int, *, scale: bool = False
-) -> Path:
+def path_from_cross_products(xx: Floats, xy: Floats, yy: Floats, n_components: int) -> Path:
     """PLS from centred X'X (one for all fits, or a stack), X'y (fits x features) and y'y."""
-    diagonal = np.diagonal(xx, axis1=-2, axis2=-1)
-
-    def product(directions: Floats) -> tuple[Floats, Floats]:
-        moved = directions @ xx if xx.ndim == 2 else (directions[:, None] @ xx)[:, 0]
-        squares = np.vecdot(directions, moved)
-        return moved, squares * (squares > _CANCELLED * np.vecdot(directions**2, diagonal))
-
-    weights = inverse(diagonal)
-    return fit_path(product, xy, yy, n_components, (lambda v: v * weights) if scale else None)
+    noise = _CANCELLED * np.diagonal(xx, axis1=-2, axis2=-1)
+    return fit_path(lambda r, moved: _squares(r, _times(r, xx), moved, noise), xy, yy, n_components)
 
 
-def _about_the_mean(squares: Any, of_mean: Floats) -> Floats:
+def _times(vectors: Floats, xx: Floats) -> Floats:
+    return vectors @ xx if xx.ndim == 2 else (vectors[:, None] @ xx)[:, 0]
+
+
+def _squares(directions: Floats, found: Floats, moved: Floats | None, noise: Floats) -> Floats:
+    if moved is not None:
+        moved[:] = found
+    squares = np.vecdot(directions, found)
+    return squares * (squares > np.vecdot(np.square(directions), noise))
+
+
+def _moments(z: Floats, y: Floats) -> Floats:
+    return np.column_stack([np.ones_like(y), y, y * y, z, z * y[:, None]])
+
+
+def _pairwise(z: Floats) -> Floats:
+    """Each column times itself and every later one."""
+    columns, width = np.ascontiguousarray(z.T), z.shape[1]
+    products, at = np.empty((width * (width + 1) // 2, len(z))), 0
+    for j, column in enumerate(columns):
+        np.multiply(column, columns[j:], out=products[at : at + width - j])
+        at += width - j
+    return products.T
+
+
+def _about_the_mean(squares: Floats, of_mean: Floats) -> Floats:
     left = squares - of_mean
     left *= left > _CANCELLED * of_mean
     return left

@@ -3,15 +3,15 @@
 It meets the data only through products with X'X, so one recurrence serves all shapes of data.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 
-# For directions r: X'Xr, and r'X'Xr with 0 where that is rounding noise.
-Product = Callable[[Floats], tuple[Floats, Floats]]
+# For directions r it gives r'X'Xr, with 0 for rounding noise, and writes X'Xr into any array given.
+Product = Callable[[Floats, Floats | None], Floats]
 # Divides by each feature's variance, which is PLS on scaled features in unscaled terms.
 Metric = Callable[[Floats], Floats]
 
@@ -22,45 +22,67 @@ _NOTHING_GAINED = 1e-24  # as a share of the outcome's sum of squares
 class Path:
     """The models with 0, 1, ... components. A fit that runs out of components stays as it is."""
 
-    coefficients: Floats  # counts x fits x features
-    covariances: Floats  # the same; X' times the outcome's residual
-    gains: Floats  # components x fits; the outcome's sum of squares that each one explains
+    xy: Floats  # fits x features
+    directions: Floats  # components x fits x features; X times one is a component's score
+    moved: Floats  # X'X times each direction
+    steps: Floats  # components x fits; the outcome's regression on each score
+    gains: Floats  # the same; the outcome's sum of squares that each score explains
 
     @property
     def n_components(self) -> Ints:
         """How many components each fit has."""
         return np.count_nonzero(self.gains, axis=0)
 
+    def coefficients(self) -> Iterator[Floats]:
+        """Fits x features, for each count from 0."""
+        return _running(np.zeros_like(self.xy), self.steps, self.directions)
+
+    def covariances(self) -> Iterator[Floats]:
+        """X' times the outcome's residual, for each count from 0."""
+        return _running(self.xy, -self.steps, self.moved)
+
 
 def fit_path(
-    product: Product, xy: Floats, yy: Floats, n_components: int, metric: Metric | None = None
+    product: Product,
+    xy: Floats,
+    yy: Floats,
+    n_components: int,
+    metric: Metric | None = None,
+    *,
+    to_predict: bool = False,
 ) -> Path:
-    """Every count up to `n_components`, from each fit's centred X'y and y'y."""
-    coefficients = np.zeros((n_components + 1, *xy.shape))
-    covariances = np.empty_like(coefficients)
-    covariances[0] = xy
-    directions, loadings = np.empty((2, len(xy), n_components, xy.shape[1]))
-    gains = np.zeros((n_components, len(xy)))
-    going = np.ones(len(xy), dtype=bool)
-    for a, left in enumerate(covariances[:-1]):
-        direction = metric(left) if metric else left
-        length = np.sqrt(np.vecdot(direction, direction))
-        direction = direction * inverse(length)[:, None]
+    """Every count up to `n_components`, from each fit's centred X'y and y'y.
+
+    A path that is only `to_predict` saves a product, and lacks the last count's covariances.
+    """
+    directions, moved = np.empty((2, n_components, *xy.shape))
+    steps, gains, weights = np.zeros((3, n_components, len(xy)))
+    left, going = xy.copy(), np.ones(len(xy), dtype=bool)
+    for a, direction in enumerate(directions):
+        raw = metric(left) if metric else left
         # Against every earlier component, not just the last, or rounding errors would grow.
-        overlaps = np.vecdot(loadings[:, :a], direction[:, None])
-        direction -= (overlaps[:, None] @ directions[:, :a])[:, 0]
-        moved, squares = product(direction)
+        overlaps = (np.vecdot(moved[:a], raw) * weights[:a]).T[:, None]
+        np.subtract(raw, (overlaps @ directions[:a].swapaxes(0, 1))[:, 0], out=direction)
+        done = to_predict and a == n_components - 1
+        weight = inverse(product(direction, None if done else moved[a]))
         along = np.vecdot(direction, left)
-        going &= along * along * inverse(squares) > _NOTHING_GAINED * yy
-        weight = inverse(squares) * going
-        step = (along * weight)[:, None]
-        directions[:, a], loadings[:, a] = direction, moved * weight[:, None]
-        gains[a] = along * along * weight
-        np.add(coefficients[a], step * direction, out=coefficients[a + 1])
-        np.subtract(left, step * moved, out=covariances[a + 1])
-    return Path(coefficients, covariances, gains)
+        going &= along * along * weight > _NOTHING_GAINED * yy
+        weights[a] = weight * going
+        steps[a] = along * weights[a]
+        gains[a] = along * steps[a]
+        if done:
+            return Path(xy, directions, moved[:a], steps, gains)
+        left -= steps[a, :, None] * moved[a]
+    return Path(xy, directions, moved, steps, gains)
 
 
 def inverse(values: Floats) -> Floats:
     """One over each positive value, and 0 for the others."""
     return 1 / np.where(values > 0, values, np.inf)
+
+
+def _running(total: Floats, steps: Floats, vectors: Floats) -> Iterator[Floats]:
+    yield total
+    for step, vector in zip(steps, vectors, strict=False):
+        total = step[:, None] * vector + total
+        yield total
