@@ -54,12 +54,12 @@ def squared_error(observed: Floats, predicted: Floats) -> Measure:
 
 def calibration_intercept(observed: Floats, predicted: Floats) -> Measure:
     """Calibration in the large: `glm(y ~ 1, offset = logit(p))`."""
+    from scipy.optimize import brentq  # slow to import; Newton's steps overshoot a large shift
+
     link = logit(predicted)
-    fit = regress(np.empty((len(link), 0)), observed, "binomial", offset=link)
-    if not fit.converged:
-        return _undefined(observed)
-    fitted = response(fit.intercept + link, "binomial")
-    return Measure(fit.intercept, (observed - fitted) / (fitted @ (1 - fitted)))
+    shift = brentq(lambda a: (observed - response(a + link, "binomial")).sum(), -70, 70, xtol=1e-14)
+    fitted = response(shift + link, "binomial")
+    return Measure(shift, (observed - fitted) / (fitted @ (1 - fitted)))
 
 
 def calibration_slope(observed: Floats, predicted: Floats) -> Measure:

@@ -20,13 +20,13 @@ class Regression(NamedTuple):
     converged: bool
 
 
-def regress(x: Floats, y: Floats, family: Family, offset: Floats | float = 0.0) -> Regression:
+def regress(x: Floats, y: Floats, family: Family) -> Regression:
     """Fit `y` on the columns of `x`, which may be none, constant or linearly dependent."""
     z, means, sds = standardise(x)
     design = np.column_stack([np.ones(len(y)), z])
     weights, converged = np.zeros(design.shape[1]), False
     for _ in range(_STEPS):
-        link = offset + design @ weights
+        link = design @ weights
         if family == "binomial":
             link = np.clip(link, -_LARGEST_LINK, _LARGEST_LINK)
         fitted = response(link, family)

@@ -102,6 +102,9 @@ def of_change(
         score = analysis.scores[cohort].predicted.mean(axis=0)
         if name == TRAINING and analysis.in_sample is not None:
             score = analysis.in_sample
+        # Empty fits give scores that are equal but for rounding, which must not rank people.
+        unit = np.abs(score).max() or 1
+        score = np.round(score / unit, 12) * unit
         score = logit(score) if settings.family == "binomial" else score
         for kind, ours, plain in visit.analyses(score, settings):
             labels = {"cohort": cohort, "analysis": kind}

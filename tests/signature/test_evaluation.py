@@ -34,6 +34,12 @@ def test_influence_is_what_leaving_a_row_out_changes(metric):
     assert influence[:20] == pytest.approx(changes, abs=0.05 * np.abs(changes).max())
 
 
+def test_a_large_shift_has_a_calibration_intercept():
+    shifted = 1 / (1 + np.exp(-6) * (1 - P) / P)
+    expected = metrics.calibration_intercept(Y, P).value - 6
+    assert metrics.calibration_intercept(Y, shifted).value == pytest.approx(expected, abs=1e-9)
+
+
 def test_an_interval_is_right_under_ties(r):
     y = np.repeat([0.0, 1.0], 20)
     score = np.where(np.arange(40) % 4 == 0, 1 - y, y)  # 15 of 20 right in each class
