@@ -29,6 +29,11 @@ def run(arguments: argparse.Namespace) -> int:
         terminal.say("Not verified.", "bold red")
         for sentence in failures:
             terminal.say(sentence, "red")
+        if found.only_r_differs():
+            terminal.say(
+                "Nothing was altered: a rerun in Python gives the same results. R can differ where "
+                "a fit has no finite solution, as when covariates alone separate the classes."
+            )
         return 1
     terminal.say(
         f"Verified: the input is unchanged, {len(found.in_r())} quantities agree with plain R, "

@@ -48,7 +48,7 @@ def r_script(study: Study) -> str:
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pyhoma.crosscheck"),
-        line_statement_prefix="#%",
+        trim_blocks=True,
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )

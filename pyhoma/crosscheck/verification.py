@@ -36,6 +36,11 @@ class Verification:
             sentences += [f"{t} {wording}, in: {names}." for t, names in _by_table(failed).items()]
         return sentences
 
+    def only_r_differs(self) -> bool:
+        """Whether the one thing wrong is a disagreement with R."""
+        verdicts = set(map(self.verdict, self.quantities))
+        return not self.faults and verdicts - {"agrees"} == {"differs in R"}
+
     def in_r(self) -> pd.DataFrame:
         """A row for each quantity that R computed."""
         rows = [

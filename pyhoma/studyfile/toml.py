@@ -87,8 +87,9 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
     document = build(_Document, content)
     if document.external and document.analysis != "signature":
         raise DataError("Only a signature has external cohorts. Take out [external].")
+    analysis: Any = _ANALYSES[document.analysis]
     return Plan(
-        build(_ANALYSES[document.analysis], _with_lists_in(folder, document.settings)),
+        build(analysis, _with_lists_in(folder, document.settings)),
         _table(document.table, folder),
         {name: _table(values, folder) for name, values in document.external.items()},
         document.input_hash,

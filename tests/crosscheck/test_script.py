@@ -29,7 +29,7 @@ AWKWARD = {
     "m2": "α-Hydroxy 😀",
     "m3": 'two\r\nlines"); stop("run',
     "m4": "=1+1",
-    "m5": "{{ 7 * 7 }}\n#% if",
+    "m5": "{{ 7 * 7 }}\n{% if",
     "HOMA": "HÖMA\tIR",
     "Sex": "kjønn`",
 }
@@ -148,7 +148,7 @@ def test_labels_that_are_separated_get_the_exact_bound(r, tmp_path):
 def test_a_wildcard_in_a_filter_puts_no_label_into_the_script(r, tmp_path):
     where = ["Family not in (0-1?, '0-28')", "Sex == male"]
     study = pyhoma.net_associations(cohort(), covariates="Sex", where=where, **ASSOCIATIONS)
-    assert "0-15" in cohort()["Family"].tolist() and "0-15" not in r_script(study)
+    assert "0-16" in cohort()["Family"].tolist() and "0-16" not in r_script(study)
     assert_agrees(study, tmp_path)
 
 

@@ -85,7 +85,8 @@ def test_a_fault_in_r_s_steps_is_a_disagreement(folder, monkeypatch):
     monkeypatch.setattr(
         module, "r_script", lambda s: true_script(s).replace("FALSE)[-1]", "FALSE)")
     )
-    assert any("differs from R's" in sentence for sentence in verified(folder).failures())
+    found = verified(folder)
+    assert found.only_r_differs() and "differs from R's" in found.failures()[0]
 
 
 def test_an_altered_model_fails(r, tmp_path):
