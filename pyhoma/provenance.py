@@ -11,6 +11,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from pyhoma.wording import counted, joined
+
+NAMES_SHOWN = 12
 _CELLS_AT_ONCE = 2**20
 
 
@@ -23,6 +26,13 @@ class Omission:
     names: tuple[str, ...]  # column names, or row labels
     cohort: str = ""
 
+    def sentence(self) -> str:
+        """Rows by count and columns by name, with the reason."""
+        count = counted(len(self.names), self.what.removesuffix("s"))
+        cohort = f" of the {self.cohort} cohort" * bool(self.cohort)
+        names = f" ({joined(self.names, NAMES_SHOWN)})" * (self.what == "columns")
+        return f"Left out {count}{cohort}{names}: {self.reason}."
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -34,6 +44,10 @@ class Provenance:
     input_hash: str
     left_out: tuple[Omission, ...] = ()
     notes: tuple[str, ...] = ()  # whatever else was done to the data, a sentence each
+
+    def caveats(self) -> list[str]:
+        """A sentence for each thing that was left out or changed."""
+        return [*(omission.sentence() for omission in self.left_out), *self.notes]
 
     def left_out_table(self) -> pd.DataFrame:
         """A row per reason. Rows are only counted, as their labels can identify people."""

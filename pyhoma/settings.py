@@ -16,7 +16,7 @@ import functools
 import inspect
 import reprlib
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar, dataclass_transform
+from typing import Annotated, Any, Literal, TypeVar, dataclass_transform
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -24,7 +24,6 @@ from pydantic.fields import FieldInfo
 
 from pyhoma.errors import DataError
 
-P = ParamSpec("P")
 S = TypeVar("S")
 Subject = TypeVar("Subject")
 Returned = TypeVar("Returned")
@@ -80,13 +79,13 @@ def _describe(problem: Mapping[str, Any], cls: Any) -> str:
 
 
 def takes(
-    cls: Callable[P, S],
-) -> Callable[[Callable[[Subject, S], Returned]], Callable[Concatenate[Subject, P], Returned]]:
+    cls: Callable[..., S],
+) -> Callable[[Callable[[Subject, S], Returned]], Callable[..., Returned]]:
     """Turn `function(subject, settings)` into `function(subject, **keywords)`, with help."""
 
     def decorate(
         function: Callable[[Subject, S], Returned],
-    ) -> Callable[Concatenate[Subject, P], Returned]:
+    ) -> Callable[..., Returned]:
         subject = next(iter(inspect.signature(function).parameters.values()))
 
         @functools.wraps(function)

@@ -10,7 +10,7 @@ from pyhoma.associations.permutation import LEVEL
 from pyhoma.associations.stages import Stage
 from pyhoma.associations.tables import models
 from pyhoma.data.columns import listing
-from pyhoma.explore.numeric import caveats
+from pyhoma.wording import counted, joined
 
 if TYPE_CHECKING:
     from pyhoma.associations.result import AssociationStudy
@@ -31,7 +31,7 @@ def describe(study: "AssociationStudy") -> list[str]:
         *_agreements(study),
         *_counts(study),
         *_unused(study),
-        *caveats(study.provenance),
+        *study.provenance.caveats(),
     ]
 
 
@@ -70,7 +70,7 @@ def _headline(study: "AssociationStudy") -> str:
     final, outcome = study.final, study.settings.outcome
     model, n_rows = final.model, len(study.variables.rows)
     setting = f"In {n_rows:,} rows, " + (
-        f"adjusted for {_joined(final.covariates)}" if final.covariates else "with no adjustment"
+        f"adjusted for {joined(final.covariates)}" if final.covariates else "with no adjustment"
     )
     if not final.outcome_variance_left:
         return f"{setting}, nothing is left of {outcome}: the covariates determine it."
@@ -78,8 +78,8 @@ def _headline(study: "AssociationStudy") -> str:
         return f"{setting}, the features do not predict {outcome}: {_why_not(final)}."
     return (
         f"{setting}, the features explain {final.outcome_variance_explained:.1%} of the variance "
-        f"of {outcome}, with {_components(model.n_components)}. That is {model.r2:.1%} of what "
-        f"adjustment leaves, and {model.q2:.1%} out of sample (Q²)."
+        f"of {outcome}, with {counted(model.n_components, 'component')}. That is {model.r2:.1%} "
+        f"of what adjustment leaves, and {model.q2:.1%} out of sample (Q²)."
     )
 
 
@@ -98,7 +98,7 @@ def _pattern(stage: Stage) -> Iterator[str]:
         ratios = stage.model.features["selectivity_ratio"]
         largest = ratios.iloc[np.argsort(-ratios.abs().to_numpy(), kind="stable")[:_NAMED]]
         named = [f"{name} ({ratio:+.2f})" for name, ratio in largest.items()]
-        yield f"The largest selectivity ratios are those of {_joined(named)}."
+        yield f"The largest selectivity ratios are those of {joined(named)}."
 
 
 def _permutations(study: "AssociationStudy") -> Iterator[str]:
@@ -125,7 +125,7 @@ def _changes(study: "AssociationStudy") -> Iterator[str]:
     for change in changes[changes["before"] == next(iter(changes["before"]), None)].itertuples():
         earlier = study.stages[change.before].covariates
         yield (
-            (f"After {_joined(earlier)}" if earlier else "On its own")
+            (f"After {joined(earlier)}" if earlier else "On its own")
             + f", {change.added} accounts for {change.share:z.0%} ({100 * change.lower:z.0f} to "
             f"{100 * change.upper:z.0f}) of the association."
         )
@@ -153,7 +153,7 @@ def _counts(study: "AssociationStudy") -> Iterator[str]:
         )
     for name in shown:
         if (model := by_name.get(name)) and model.fixed:
-            chosen_by_rule = _components(model.fit.validation.n_components)
+            chosen_by_rule = counted(model.fit.validation.n_components, "component")
             yield (f"{name!r} is fixed at {model.n_components}; validation gives {chosen_by_rule}.")
 
 
@@ -179,11 +179,3 @@ def _unused(study: "AssociationStudy") -> Iterator[str]:
     )
     if used_up:
         yield f"The covariates leave nothing of these features: {listing(list(used_up))}."
-
-
-def _components(count: int) -> str:
-    return f"{count} component{'s' * (count != 1)}"
-
-
-def _joined(words: list[str] | tuple[str, ...]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

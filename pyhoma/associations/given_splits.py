@@ -84,6 +84,6 @@ def _positions(rows: Any) -> Any:
     return np.flatnonzero(rows) if rows.dtype == bool else rows
 
 
-def _refuse(faulty: Mask, fault: str) -> None:
+def _refuse(faulty: Any, fault: str) -> None:
     if faulty.any():
         raise DataError(f"cv: split {faulty.argmax() + 1} {fault}.")

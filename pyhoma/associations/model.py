@@ -154,7 +154,7 @@ class _Problem:
         count, squares = min(n_components, int(path.n_components[0])), fits.feature_squares[0]
         steps = path.steps[:count, 0]
         b = self.features.per_feature(steps @ path.directions[:count, 0]) * (squares > 0)
-        weights = b * inverse(np.linalg.norm(b, keepdims=True))
+        weights = b * inverse(np.sqrt(np.vecdot(b, b)))
         scores = x @ weights
         values = FeatureValues(*(v[0] for v in vars(self.values(fits, path, count)).values()))
         variances, gains = squares / (len(x) - 1), path.gains[:count, 0]

@@ -112,8 +112,7 @@ def _model_features(model: NetModel, predictive: bool) -> pd.DataFrame:
 
 def _features(stage: Stage) -> pd.DataFrame:
     table = _model_features(stage.model, stage.predictive)
-    left = stage.variance_left.to_numpy()
-    explained = left * table["selectivity_fraction"].abs()
+    left, explained = stage.variance_left.to_numpy(), stage.variance_explained.to_numpy()
     table = table.assign(
         variance_left=left, variance_explained=explained, variance_unexplained=left - explained
     )

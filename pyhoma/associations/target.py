@@ -67,7 +67,7 @@ class FeatureValues:
         ordered = np.sort(getattr(self, quantity), axis=0)
         # R's quantile type 3 is one of the values, so its place is enough.
         places = np.quantile(np.arange(len(ordered)), [0.025, 0.975], method="closest_observation")
-        return Band(sorted_median(ordered), *ordered[places])
+        return Band(sorted_median(ordered), *ordered[places.astype(int)])
 
 
 def selectivity_ratio(correlation: Floats) -> Floats:

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from pyhoma.associations.settings import AssociationSettings
-from pyhoma.cli import studies, terminal
-from pyhoma.cli.setup import ensure_r
+from pyhoma.cli import terminal
+from pyhoma.cli.setup import with_r
 from pyhoma.data.settings import ReadSettings
 from pyhoma.data.simulate import simulate_cohorts
 from pyhoma.data.spreadsheet import csv_bytes
@@ -38,15 +38,14 @@ def run(arguments: argparse.Namespace) -> None:
     check_folder(out / "data", tables)
     for name in plans:
         check_destination(out / name)
-    ensure_r()
 
     # Nothing goes into `out` until both studies are done.
     with tempfile.TemporaryDirectory() as scratch:
         write_folder(Path(scratch), folders[out / "data"])
-        done = {name: plan.run() for name, plan in _plans(Path(scratch)).items()}
+        done = {name: with_r(plan.run) for name, plan in _plans(Path(scratch)).items()}
     for name, study in done.items():
         terminal.say(f"{name.capitalize()}, on a simulated cohort", "bold")
-        studies.show_study(study)
+        terminal.show(study)
         terminal.say()
     terminal.say("The simulated truth, beside what the studies found", "bold")
     terminal.show_table(_beside_truth(cohorts.truth, done))

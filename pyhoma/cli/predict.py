@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     content = csv_bytes(pd.concat([_labels(table, arguments.keep), scores], axis=1))
 
     if origin := origin_of(table):
-        terminal.show_changes(origin.left_out, origin.notes, terminal.notice)
+        for sentence in (*(omission.sentence() for omission in origin.left_out), *origin.notes):
+            terminal.notice(sentence)
     if off_scale := model.off_scale(table)["feature"].tolist():
         terminal.notice(
             f"Warning: plainly on another scale than in training: {listing(off_scale)}. "

@@ -1,13 +1,17 @@
 """`pyhoma setup`."""
 
 import argparse
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import TypeVar
 
 from pyhoma.cli import terminal
 from pyhoma.progress import Advance, track
 from r_bridge import RNotFoundError
 from r_bridge.prefix import cache_folder
-from r_bridge.runtime import find_r, install_r
+from r_bridge.runtime import install_r
+
+Done = TypeVar("Done")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +23,13 @@ def run(arguments: argparse.Namespace) -> None:
     terminal.say(f"R is ready ({runtime.source}): {runtime.rscript}")
 
 
-def ensure_r() -> None:
-    """Install the private R, if no R is ready."""
+def with_r(work: Callable[[], Done]) -> Done:
+    """The private R is installed only once `work` has checked its input and missed R."""
     try:
-        find_r()
+        return work()
     except RNotFoundError:
         install_r(_announced)
+        return work()
 
 
 def _announced(label: str, total: int) -> AbstractContextManager[Advance]:

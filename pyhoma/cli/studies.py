@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pyhoma.cli import terminal
-from pyhoma.cli.setup import ensure_r
+from pyhoma.cli.setup import with_r
 from pyhoma.errors import DataError
 from pyhoma.output.write import check_destination, write_report
-from pyhoma.studyfile.plan import Plan, Study
-from r_bridge import RNotFoundError
+from pyhoma.studyfile.plan import Plan
 
 _CONNECT_SECONDS = 10
 
@@ -36,8 +35,8 @@ def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
     elif arguments.participants:
         raise DataError("--participants writes into the output folder, so it needs --out too.")
     with _cluster(arguments.scheduler):
-        study = run_plan(plan)
-    show_study(study)
+        study = with_r(plan.run)
+    terminal.show(study)
     for sentence in plan.stand_ins():
         terminal.notice(sentence, "yellow")
     if plan.input_hash not in (None, study.provenance.input_hash):
@@ -45,21 +44,6 @@ def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
     if arguments.out:
         report = write_report(study, arguments.out, participants=arguments.participants)
         terminal.notice(f"Report: {report}")
-
-
-def run_plan(plan: Plan) -> Study:
-    """Run a study. R is installed only once the input has been checked and R is missed."""
-    try:
-        return plan.run()
-    except RNotFoundError:
-        ensure_r()
-        return plan.run()
-
-
-def show_study(study: Study) -> None:
-    """Print the result, and whatever was left out of the data or done to them."""
-    terminal.show(study)
-    terminal.show_changes(study.provenance.left_out, study.provenance.notes)
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """Results on standard output; notices and progress bars on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.table import Table
 
 from pyhoma.progress import Advance, listening
+from pyhoma.wording import spelt_out
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pyhoma.provenance import Omission
     from pyhoma.results import Result
 
 _ROWS_SHOWN = 40
@@ -38,22 +38,6 @@ def show(result: "Result", *, whole: bool = False) -> None:
     for sentence in result.findings():
         say(sentence)
     show_table(result.headline(), None if whole else _ROWS_SHOWN)
-
-
-def show_changes(
-    left_out: Iterable["Omission"], notes: Iterable[str], tell: Callable[[str, str], None] = say
-) -> None:
-    """Print what was left out of the data, and what else was done to them."""
-    from pyhoma.data.columns import listing
-
-    for omission in left_out:
-        count = len(omission.names)
-        what = f"{count:,} {omission.what[:-1] if count == 1 else omission.what}"
-        cohort = f" of the {omission.cohort} cohort" if omission.cohort else ""
-        names = f" ({listing(omission.names)})" if omission.what == "columns" else ""
-        tell(f"Left out {what}{cohort}{names}: {omission.reason}.", "dim")
-    for note in notes:
-        tell(note, "dim")
 
 
 def show_table(table: "pd.DataFrame", most: int | None = _ROWS_SHOWN) -> None:
@@ -109,5 +93,5 @@ def _console(*, stderr: bool = False) -> Console:
 
 def _printable(text: str, console: Console) -> str:
     """Users' text may hold escape sequences, or letters that the terminal cannot encode."""
-    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    text = "\n".join(map(spelt_out, text.split("\n")))
     return text.encode(console.encoding, "backslashreplace").decode(console.encoding)

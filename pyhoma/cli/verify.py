@@ -4,12 +4,11 @@ import argparse
 from pathlib import Path
 
 from pyhoma.cli import terminal
-from pyhoma.cli.setup import ensure_r
+from pyhoma.cli.setup import with_r
 from pyhoma.crosscheck.compare import RERUN_TOLERANCE
 from pyhoma.crosscheck.verification import Verification
 from pyhoma.crosscheck.verify import verify
 from pyhoma.output.folder import listed_files
-from r_bridge import RNotFoundError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = arguments.folder.expanduser()
-    try:
-        found = verify(folder, listed_files(folder))
-    except RNotFoundError:
-        ensure_r()
-        found = verify(folder, listed_files(folder))
+    found = with_r(lambda: verify(folder, listed_files(folder)))
     if found.quantities:
         _show(found)
     if failures := found.failures():

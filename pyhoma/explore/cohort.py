@@ -13,7 +13,7 @@ from pyhoma.data.columns import Names, resolve, select
 from pyhoma.data.origin import take_rows
 from pyhoma.data.transform import is_categorical, level_codes
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, caveats, few_levels, numbers
+from pyhoma.explore.numeric import Record, few_levels, numbers
 from pyhoma.explore.settings import CohortTableSettings
 from pyhoma.explore.significance import chi_squared_test, welch_test
 from pyhoma.provenance import Provenance
@@ -43,7 +43,7 @@ class CohortTable(Result):
                 if len(differ)
                 else "No variable differs between the cohorts at p < 0.05."
             )
-        return [*sentences, *caveats(self.provenance)]
+        return [*sentences, *self.provenance.caveats()]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"cohort_table": self.table, "cohort_statistics": self.statistics}

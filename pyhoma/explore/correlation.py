@@ -10,7 +10,7 @@ from pyhoma.data.cells import labels
 from pyhoma.data.columns import check_roles, resolve, select
 from pyhoma.data.transform import constant_columns, dummy_code
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, caveats, choose, few_levels, numbers, text_columns
+from pyhoma.explore.numeric import Record, choose, few_levels, numbers, text_columns
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
 from pyhoma.limits import MAX_PAIRS, check_limit
@@ -44,7 +44,7 @@ class Correlations(Result):
             )
         if undefined := self.pairs["r"].isna().sum():
             sentences.append(f"Undefined, for want of rows or of variation: {undefined:,}.")
-        return [*sentences, *caveats(self.provenance)]
+        return [*sentences, *self.provenance.caveats()]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"correlations": self.pairs}

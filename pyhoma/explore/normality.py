@@ -9,7 +9,7 @@ from scipy import special
 from pyhoma.arrays import Floats
 from pyhoma.data.transform import constant_columns, standardise
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, caveats, choose, numbers
+from pyhoma.explore.numeric import Record, choose, numbers
 from pyhoma.explore.settings import ExploreSettings
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
@@ -34,7 +34,7 @@ class NormalProbability(Result):
         ]
         if better := (self.normality["straightness_of_log"] > self.normality["straightness"]).sum():
             sentences.append(f"A log makes {better:,} of them straighter.")
-        return [*sentences, *caveats(self.provenance)]
+        return [*sentences, *self.provenance.caveats()]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"normality": self.normality}

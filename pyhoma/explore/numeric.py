@@ -9,7 +9,7 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import measurements
 from pyhoma.data.codes import check_codes
-from pyhoma.data.columns import Names, listing, select
+from pyhoma.data.columns import Names, select
 from pyhoma.data.detection import DetectionLimits
 from pyhoma.data.transform import is_categorical, levels_of, log_columns
 from pyhoma.errors import DataError
@@ -17,6 +17,8 @@ from pyhoma.explore.settings import ExploreSettings
 from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission, Provenance, hash_tables, python_versions
 from pyhoma.settings import as_dict
+
+_FEW = 5  # levels, which even the smallest table may have
 
 
 @dataclass
@@ -43,17 +45,6 @@ class Record:
             left_out=tuple(self.left_out),
             notes=tuple(self.notes),
         )
-
-
-def caveats(provenance: Provenance) -> list[str]:
-    """A sentence for each thing that was left out or changed."""
-    sentences = []
-    for omission in provenance.left_out:
-        count = len(omission.names)
-        what = omission.what.removesuffix("s" * (count == 1))
-        names = f": {listing(omission.names)}" * (omission.what == "columns")
-        sentences.append(f"{count:,} {what} left out ({omission.reason}){names}.")
-    return [*sentences, *provenance.notes]
 
 
 def choose(
@@ -85,7 +76,8 @@ def text_columns(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
 def few_levels(column: pd.Series) -> tuple[str, ...]:
     """The levels of a category. One with a level per person would list the participants."""
     levels = levels_of(column)
-    check_limit(f"Levels of {column.name!r}", len(levels), MAX_LEVELS, "Is it an ID? Leave it out.")
+    most = min(MAX_LEVELS, max(_FEW, len(column) // 2))
+    check_limit(f"Levels of {column.name!r}", len(levels), most, "Is it an ID? Leave it out.")
     if not levels:
         raise DataError(f"{column.name!r} is empty. Leave it out.")
     return levels

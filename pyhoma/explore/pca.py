@@ -11,7 +11,7 @@ from pyhoma.arrays import Floats
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.transform import constant_columns, standardise
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, caveats, choose, numbers
+from pyhoma.explore.numeric import Record, choose, numbers
 from pyhoma.explore.settings import PcaSettings
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
@@ -61,7 +61,7 @@ class Pca(Result):
             f"columns in {n_rows:,} rows.",
             f"Rows past the {_LEVEL:.1%} limits: {far:,} by score distance and {off:,} by "
             f"orthogonal distance. About {(1 - _LEVEL) * n_rows:,.0f} are expected past each.",
-            *caveats(self.provenance),
+            *self.provenance.caveats(),
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from pyhoma.progress import track
 from pyhoma.report.canvas import png_bytes, svg_bytes
-from pyhoma.report.text import printable
 from pyhoma.results import format_cell
+from pyhoma.wording import printable
 
 Sample = Literal["in sample", "out of sample", "partly out of sample"]
 

@@ -3,8 +3,8 @@
 from pyhoma.associations.result import AssociationStudy
 from pyhoma.report.page import page_files
 from pyhoma.report.sections import record
-from pyhoma.report.text import counted
 from pyhoma.studyfile.plan import Study
+from pyhoma.wording import counted
 
 
 def report_files(study: Study) -> dict[str, bytes]:

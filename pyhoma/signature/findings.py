@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyhoma.signature.roles import INTERNAL, TRAINING
+from pyhoma.wording import counted, joined
 
 if TYPE_CHECKING:
     from pyhoma.signature.result import SignatureStudy
 
 _NAMES = {"auc": "AUC", "r2": "R²", "r": "r"}
-_SHOWN = 5
 _STABLE = 0.8
 _FEWEST_REFITS = 40  # for one to fall in each tail of an interval
 
 
 def sentences(study: "SignatureStudy") -> list[str]:
     """What could mislead, then the model, its performance, and the further analyses."""
-    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _gaps, _left_out)
-    return [sentence for part in parts for sentence in part(study)]
+    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _gaps)
+    return [sentence for part in parts for sentence in part(study)] + study.provenance.caveats()
 
 
 def _scale(study: "SignatureStudy") -> Iterator[str]:
@@ -35,8 +35,8 @@ def _scale(study: "SignatureStudy") -> Iterator[str]:
         else:
             then = "Check the units."
         yield (
-            f"The {cohort} cohort is on a plainly different scale in {_count(len(off), 'column')} "
-            f"({_some(list(names))}), {off['in_signature'].sum()} of them in the model. {then}"
+            f"The {cohort} cohort is on a plainly different scale in {counted(len(off), 'column')} "
+            f"({joined(list(names))}), {off['in_signature'].sum()} of them in the model. {then}"
         )
 
 
@@ -49,13 +49,13 @@ def _signature(study: "SignatureStudy") -> Iterator[str]:
     else:
         target = outcome.name if outcome.log_offset is None else f"log {outcome.name}"
     chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
-    among = f"{_count(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
+    among = f"{counted(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
     start = f"Under the {study.protocol} protocol, the signature of {target}"
     if not chosen:
         yield f"{start} is empty: it has none of {among}."
         return
-    beside = f", beside {_some(list(model.design.covariates))}" if model.design.covariates else ""
-    yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {_some(chosen)}."
+    beside = f", beside {joined(list(model.design.covariates))}" if model.design.covariates else ""
+    yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {joined(chosen)}."
     if study.protocol == "nested" and study.n_refits >= _FEWEST_REFITS:
         ours = study.coefficients[study.coefficients["feature"].isin(chosen)]
         yield (
@@ -83,9 +83,9 @@ def _performance(study: "SignatureStudy") -> Iterator[str]:
 
 def _empty_fits(study: "SignatureStudy") -> Iterator[str]:
     if study.n_empty_fits:
-        counted = f"{study.n_empty_fits:,} of the {study.n_fits:,} internal fits chose no feature"
+        empty = f"{study.n_empty_fits:,} of the {study.n_fits:,} internal fits chose no feature"
         bias = "; pooled leave-one-out scores such fits below chance"
-        yield counted + bias * (study.protocol == "published") + "."
+        yield empty + bias * (study.protocol == "published") + "."
 
 
 def _tests(study: "SignatureStudy") -> Iterator[str]:
@@ -103,7 +103,7 @@ def _tests(study: "SignatureStudy") -> Iterator[str]:
             f"{row.cohort} {row.other_value:.2f} against {row.value:.2f}, p = {row.p_value:.2g}"
             for row in first.itertuples()
         )
-        start = f"Without {_some(list(study.settings.without))}"
+        start = f"Without {joined(list(study.settings.without))}"
         start = "With the covariates alone" if model == "covariates only" else start
         yield f"{start}, the {_NAMES[first['metric'].iloc[0]]} is: {figures}."
 
@@ -129,28 +129,9 @@ def _gaps(study: "SignatureStudy") -> Iterator[str]:
         yield f"Values imputed, and values below a limit taken as low: {'; '.join(parts)}."
 
 
-def _left_out(study: "SignatureStudy") -> Iterator[str]:
-    parts = [
-        f"{_some(list(o.names)) if o.what == 'columns' else _count(len(o.names), 'row')} "
-        f"({o.cohort} cohort: {o.reason})"
-        for o in study.provenance.left_out
-    ]
-    if parts:
-        yield f"Left out: {'; '.join(parts)}."
-
-
 def _place(cohort: str) -> str:
     return TRAINING if cohort == INTERNAL else cohort
 
 
 def _interval(row: Any) -> str:
     return f"95% interval {row.lower:z.2f} to {row.upper:z.2f}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more

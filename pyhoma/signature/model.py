@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.columns import listing, suggest
 from pyhoma.data.origin import name_of
 from pyhoma.errors import DataError
+from pyhoma.files import write_file
 from pyhoma.signature import model_file
 from pyhoma.signature.design import find_columns
 from pyhoma.signature.estimate import TAILS
@@ -127,7 +129,7 @@ class SignatureModel(model_file.Contents):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, whole or not at all."""
-        model_file.write(path, self)
+        write_file(Path(path).expanduser(), self.to_json().encode())
 
 
 def load_model(path: str | os.PathLike[str]) -> SignatureModel:

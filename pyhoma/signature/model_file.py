@@ -1,7 +1,6 @@
 """The saved model: a versioned JSON file of names and numbers."""
 
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -92,18 +91,6 @@ def encode(model: Contents) -> str:
         imputer=preparation.imputer.to_plain(),
     )
     return stored.model_dump_json(indent=1) + "\n"
-
-
-def write(path: str | os.PathLike[str], model: Contents) -> None:
-    """Write beside `path` and then rename, so that a failure leaves an earlier file as it was."""
-    target, text = Path(path).expanduser(), encode(model)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".pyhoma-", dir=target.parent) as stage:
-            draft = Path(stage, "model")
-            draft.write_bytes(text.encode())
-            draft.replace(target)
-    except OSError as error:
-        raise DataError(f"Cannot write {target}: {error.strerror}. Choose another path.") from None
 
 
 def read(path: str | os.PathLike[str]) -> Contents:

@@ -103,7 +103,7 @@ def test_rows_with_gaps_are_counted_or_imputed(table):
     table.loc[[0, 1], "y"] = table.loc[[1, 2, 3], "x2"] = table.loc[4, "age"] = np.nan
     study = run(table)
     assert list(omissions(study).values()) == [("0", "1"), ("2", "3", "4")]
-    assert "3 rows left out (a value is missing, most often x2" in study.summary()
+    assert "Left out 3 rows: a value is missing, most often x2" in study.summary()
     np.testing.assert_allclose(ratios(study), ratios(run(table.dropna())))
     imputed = run(table, impute=True)
     assert len(imputed.variables.rows) == 148

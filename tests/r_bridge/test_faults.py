@@ -15,9 +15,11 @@ pytestmark = pytest.mark.usefixtures("r")
 # Each run leaves a mark, and then stays in compiled code, where R looks for no interrupt.
 BUSY = "file.create(file.path(Sys.getenv('MARKS'), Sys.getpid())); repeat qr(diag(3000) + 1)"
 IN_THREADS = "Parallel(2, prefer='threads')(delayed(busy)() for _ in range(8))"
+AS_TASKS = "run_tasks(lambda task: busy(), range(8), n_jobs=2, label='')"
 PROGRAM = """
     import os, time
     from joblib import Parallel, delayed
+    from pyhoma.parallel import run_tasks
     from r_bridge import rscript, session
 
     script = os.environ["SCRIPT"]
@@ -69,19 +71,18 @@ def test_an_idle_worker_that_was_killed_is_replaced(run_r):
 
 
 @pytest.mark.parametrize(
-    ("work", "n_workers", "send", "on_interrupt"),
+    ("work", "n_workers", "send"),
     [
-        pytest.param("busy()", 1, os.kill, "", id="main thread"),
-        pytest.param(IN_THREADS, 2, os.killpg, "", id="threads, from a terminal or notebook"),
-        pytest.param(IN_THREADS, 2, os.kill, "session.shut_down()", id="threads, Python alone"),
+        pytest.param("busy()", 1, os.kill, id="main thread"),
+        pytest.param(IN_THREADS, 2, os.killpg, id="threads, from a terminal or notebook"),
+        pytest.param(AS_TASKS, 2, os.kill, id="a study's tasks, Python alone"),
     ],
 )
-def test_ctrl_c_stops_r_and_the_session_goes_on(places, work, n_workers, send, on_interrupt):
+def test_ctrl_c_stops_r_and_the_session_goes_on(places, work, n_workers, send):
     code = f"""{PROGRAM}
     try:
         {work}
     except KeyboardInterrupt:
-        {on_interrupt}
         time.sleep(1.2)
         print(session.call("list", x=7)["x"])
     """

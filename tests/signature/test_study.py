@@ -174,7 +174,7 @@ def test_shared_features_leaves_out_what_a_cohort_lacks():
     other = people(seed=1).drop(columns="x0").rename(columns={"x1": "X1 "})
     study = quick(people(), external=other, shared_features=True)
     assert study.model.design.features == ("x1", "x2", "x3", "x4", "x5")
-    assert "x0 (external cohort: not measured)" in study.summary()
+    assert "of the external cohort (x0): not measured" in study.summary()
     assert "'X1 '" in study.provenance.notes[0]
 
 

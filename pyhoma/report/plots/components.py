@@ -13,7 +13,7 @@ from pyhoma.associations.tables import models
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.report.text import counted
+from pyhoma.wording import counted
 
 if TYPE_CHECKING:
     from pyhoma.associations.estimators import TargetProjectionCV

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
 from pyhoma.report.plots.lettering import name_ticks
-from pyhoma.report.text import joined
+from pyhoma.wording import joined
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"

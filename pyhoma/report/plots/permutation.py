@@ -11,7 +11,7 @@ from pyhoma.errors import DataError
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.report.text import counted
+from pyhoma.wording import counted
 
 if TYPE_CHECKING:
     from pyhoma.studyfile.plan import Study

@@ -17,7 +17,7 @@ from pyhoma.errors import DataError
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import annotate, label, legend, notice
-from pyhoma.report.text import counted
+from pyhoma.wording import counted
 
 if TYPE_CHECKING:
     from pyhoma.associations.estimators import TargetProjection, TargetProjectionCV

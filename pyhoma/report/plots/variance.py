@@ -70,8 +70,7 @@ def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> li
 
 
 def _predictive_parts(stage: Stage) -> tuple[pd.DataFrame, list[str]]:
-    left = stage.variance_left
-    along = left * stage.model.features["selectivity_fraction"].abs()
+    left, along = stage.variance_left, stage.variance_explained
     parts = pd.DataFrame({"Predictive": along, "Residual": left - along, "Covariates": 1 - left})
     return parts, [marks.BLUE if stage.predictive else "white", marks.PALE, marks.ORANGE]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pyhoma.associations.result import AssociationStudy
-from pyhoma.report.text import counted, joined
+from pyhoma.wording import counted, joined
 
 
 def sentences(study: AssociationStudy) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pyhoma.report.page import Items, Section
-from pyhoma.report.text import counted, joined
 from pyhoma.settings import StudySettings
 from pyhoma.studyfile.plan import Study
+from pyhoma.wording import counted, joined
 
 _REFERENCES = {
     "Baumeister et al. 2024": "Baumeister, Aadland, Linington and Kvalheim (2024). BMC "

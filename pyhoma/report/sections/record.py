@@ -10,35 +10,29 @@ from pyhoma.data.columns import Names
 from pyhoma.data.filters import parse_condition
 from pyhoma.data.origin import origin_of
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import caveats
+from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.report.page import Items, Part, Section, Table
-from pyhoma.report.text import counted, joined
 from pyhoma.studyfile.plan import Study, external_tables
+from pyhoma.wording import counted, joined
 
-_MOST_NAMES = 12
 _MOST_CATEGORIES = 10  # a value of a column with more may point to a person
 _SKIPPED_CELL = re.compile(r""" \((?:from )?['"].*['"]\)(?= (?:was|were) skipped)""")
 
 
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
-    handling = caveats(study.provenance)
+    handling = study.provenance.caveats()
     first, *rest = _anonymous(study, (one for one in study.findings() if one not in handling))
     return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
 
 
 def left_out(study: Study) -> Section:
     """Rows by count and columns by name, each with the reason, and all else done to the data."""
-    sentences = []
-    for omission in study.provenance.left_out:
-        count = counted(len(omission.names), omission.what.removesuffix("s"))
-        cohort = f" of the {omission.cohort} cohort" * bool(omission.cohort)
-        names = f" ({joined(omission.names, _MOST_NAMES)})" * (omission.what == "columns")
-        sentences.append(f"{count}{cohort}{names}: {omission.reason}.")
+    sentences = [omission.sentence() for omission in study.provenance.left_out]
     parts: list[Part] = ["No row and no chosen column was left out."]
     if sentences:
         parts = [Items(_anonymous(study, sentences))]
-    if any(o.what == "columns" and o.names[_MOST_NAMES:] for o in study.provenance.left_out):
+    if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
     if notes := study.provenance.notes:
         parts += ["Also to know about the data:", Items(_anonymous(study, notes))]
@@ -83,7 +77,7 @@ def _setting(value: Any) -> str:
         return "none" if value is None else str(value)
     if any(isinstance(item, tuple | list) for item in value):
         return "; ".join(map(_setting, value))
-    return joined([*map(str, value)], _MOST_NAMES) or "none"
+    return joined([*map(str, value)], NAMES_SHOWN) or "none"
 
 
 def _anonymous(study: Study, sentences: Iterable[str]) -> list[str]:

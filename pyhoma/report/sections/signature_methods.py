@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pyhoma.report.plots.performance import ADJUSTED_FOR
-from pyhoma.report.text import counted, joined
 from pyhoma.signature.result import SignatureStudy
 from pyhoma.signature.roles import INTERNAL
 from pyhoma.signature.tables import SIGNATURE
+from pyhoma.wording import counted, joined
 
 
 def sentences(study: SignatureStudy) -> Iterator[str]:

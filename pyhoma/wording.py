@@ -5,8 +5,14 @@ from collections.abc import Sequence
 
 def printable(text: object) -> str:
     """One line, in which control characters are spelt out: neither SVG nor HTML may hold them."""
-    line = " ".join(str(text).split())
-    return line if line.isprintable() else "".join(map(_spelt, line))
+    return spelt_out(" ".join(str(text).split()))
+
+
+def spelt_out(line: str) -> str:
+    """With an escape in place of each control character."""
+    if line.isprintable():
+        return line
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
 
 
 def shortened(text: object, most: int) -> str:
@@ -26,7 +32,3 @@ def joined(names: Sequence[str], most: int = 6) -> str:
     """'a, b and c', or the first few and how many more there are."""
     words = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def _spelt(character: str) -> str:
-    return character if character.isprintable() else ascii(character)[1:-1]
