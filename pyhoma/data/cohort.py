@@ -14,6 +14,7 @@ from pyhoma.data.columns import Names, check_roles, fold
 from pyhoma.data.filters import apply_filters
 from pyhoma.data.homa import homa_ir
 from pyhoma.data.origin import locate, name_of, origin_of, row_names, take_rows
+from pyhoma.data.reading.grid import ROW_NAME
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.settings import StudySettings
@@ -66,6 +67,7 @@ def open_cohort(
     groups = None if settings.groups is None else names.resolve(settings.groups, "groups")
     reserved = dict.fromkeys(_sources(names, settings, sources), "a source of the outcome")
     roles = {origin and origin.id_column: "the ID", groups: "the groups", outcome: "the outcome"}
+    reserved |= {ROW_NAME: "the row names"} if origin else {}
     reserved |= {column: role for column, role in roles.items() if column}
     features, passed_over = _features(names, settings, reserved, name)
     check_roles({"outcome": [outcome], "groups": [groups] if groups else [], "features": features})

@@ -12,7 +12,7 @@ from pyhoma.data.cells import batches, meanings
 from pyhoma.data.codes import REAL_VALUES, suspected_codes
 from pyhoma.data.cohort import is_homa
 from pyhoma.data.columns import Names, fold, listing
-from pyhoma.data.origin import name_of, origin_of
+from pyhoma.data.origin import Origin, name_of, origin_of
 from pyhoma.data.spellings import Cells
 from pyhoma.provenance import Omission
 from pyhoma.results import Result
@@ -52,7 +52,7 @@ class Inspection(Result):
         kinds = ", ".join(f"{n:,} {kind}" for kind, n in Counter(self.columns["type"]).items())
         shape = f"{self.n_rows:,} rows and {len(self.columns):,} columns ({kinds})"
         left_out = [
-            f"{len(o.names):,} {o.what} left out, {o.reason}: {listing(o.names, 3)}."
+            f"{o.what.capitalize()} left out ({len(o.names):,}), {o.reason}: {listing(o.names, 3)}."
             for o in self.left_out
             if o.names
         ]
@@ -102,10 +102,18 @@ def inspect_table(table: pd.DataFrame) -> Inspection:
         columns=columns,
         codes=tuple(sorted(codes, reverse=True)),
         outcome=outcome,
-        features=_suggest_features(columns, outcome),
+        features=_suggest_features(columns, outcome, origin),
         left_out=origin.left_out if origin else (),
-        notes=origin.notes if origin else (),
+        notes=(*_repeated_ids(table, id_column), *(origin.notes if origin else ())),
     )
+
+
+def _repeated_ids(table: pd.DataFrame, id_column: str | None) -> list[str]:
+    if id_column is None or table.columns.tolist().count(id_column) != 1:
+        return []
+    ids = table[id_column].dropna()
+    repeated = ids[ids.duplicated()].unique().tolist()
+    return [f"Repeated IDs, which need groups or where: {listing(repeated, 3)}."] * bool(repeated)
 
 
 def _describe(
@@ -145,14 +153,18 @@ def _suggest_outcome(columns: pd.DataFrame) -> str | None:
     return next(iter(homa + [name for name in varying if fold(name) in _CLASS_NAMES]), None)
 
 
-def _suggest_features(columns: pd.DataFrame, outcome: str | None) -> tuple[str, ...]:
-    """The longest run of numeric columns, without any categories or counters at its ends."""
+def _suggest_features(
+    columns: pd.DataFrame, outcome: str | None, origin: Origin | None
+) -> tuple[str, ...]:
+    """The longest run of one file's numeric columns, without categories or counters at its ends."""
     names = columns["column"]
     usable = columns["type"].isin(["number", "empty"]) & (names != outcome)
     usable &= ~names.duplicated(keep=False) & ~names.map(is_homa).astype(bool)
     counter = columns["max"] - columns["min"] + 1 == columns["distinct"]
     measured = (usable & (columns["distinct"] > _FEW) & ~counter) | (columns["below_limit"] > 0)
-    runs = (~usable).cumsum()[measured & usable]
+    file_of = {n: i for i, s in enumerate(origin.sources if origin else ()) for n in s.columns}
+    files = names.map(lambda name: file_of.get(name, -1))
+    runs = (~usable | (files != files.shift())).cumsum()[measured & usable]
     if runs.empty:
         return ()
     first, last = names[runs.index[runs == runs.mode().iloc[0]][[0, -1]]]

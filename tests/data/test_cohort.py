@@ -56,7 +56,7 @@ def test_rows_left_out_are_recorded_and_the_rest_stay_traceable(tmp_path):
     assert cohort.settings.features == ("x",)
     assert [o.names for o in cohort.left_out if o.what == "rows"] == [("A",), ("B",)]
     assert locate(cohort.table, "x", 0) == "t.csv, column 'x', row 5"
-    assert "'Title'" in cohort.notes[0]
+    assert "row 1 was skipped" in cohort.notes[0]
     with pytest.raises(DataError, match="Every row"):
         cohort.leave_out(np.array([True]), "no reason")
 
@@ -75,3 +75,9 @@ def test_undeclared_codes_are_refused(tmp_path):
         opened(read_table(tmp_path / "t.csv"), outcome="y", features="x")
     real = read_table(tmp_path / "t.csv", real_values=-99)
     assert opened(real, outcome="y", features="x", where="y > 1").table["x"].tolist() == [-99, 7]
+
+
+def test_a_pattern_passes_over_row_numbers(tmp_path):
+    (tmp_path / "t.csv").write_text('"","y","x"\n"1",1,5\n"2",2,6\n"3",3,7\n')
+    cohort = opened(read_table(tmp_path / "t.csv"), outcome="y", features="*")
+    assert cohort.settings.features == ("x",)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pyhoma import inspect_table
+from pyhoma import inspect_table, read_table
 
 VALUES = np.exp(np.linspace(-3, 3, 20))
 
@@ -36,3 +36,12 @@ def test_a_table_with_nothing_to_suggest(table):
     inspection = inspect_table(table)
     assert (inspection.outcome, inspection.features) == (None, ())
     assert f"{len(table)} rows" in inspection.summary()
+
+
+def test_a_join_shows_repeated_ids_and_keeps_features_within_one_file(tmp_path):
+    lipids, clinic = tmp_path / "lipids.csv", tmp_path / "clinic.csv"
+    lipids.write_text("ID,a,b\n" + "".join(f"S{n % 12},{3 * n}.5,{n * n}.5\n" for n in range(13)))
+    clinic.write_text("ID,Insulin\n" + "".join(f"S{n},{n * n}.5\n" for n in range(12)))
+    found = inspect_table(read_table(lipids, join=clinic))
+    assert found.features == ("a:b",)
+    assert "Repeated IDs, which need groups or where: 'S0'." in found.findings()

@@ -19,12 +19,25 @@ from pyhoma.data.spellings import BELOW_LIMIT, NUMBER
 def without_codes(part: Part, key: int | None, settings: ReadSettings) -> Part:
     """The part with its codes replaced in every column but the ID, and a note of where."""
     columns, notes = list(part.columns), list(part.notes)
+    commas = settings.decimal == "," or part.separator == ";"
     for codes, below in ((settings.missing_codes, False), (settings.below_codes, True)):
-        counts = {}
+        counts, spared = {}, []
+        pointed = [code.replace(",", ".") for code in codes] if commas else []
         for j, column in enumerate(columns if codes else ()):
-            if j != key and (coded := _coded(column, codes, below)).any():
+            if j == key:
+                continue
+            written, numbers, digits = _coded(column, [*codes, *pointed])
+            # Where 0 means below the limit, it does not do so in a coded column such as sex.
+            if below and digits and numbers.any():
+                spared.append(part.names[j])
+            if (coded := written if below and digits else written | numbers).any():
                 columns[j] = _replaced(column, coded, below)
                 counts[part.names[j]] = int(coded.sum())
+        if spared:
+            notes.append(
+                f"{part.name}: below_codes was not applied to the numbers in {listing(spared)}, "
+                "which are single digits, as a category's codes are."
+            )
         if counts:
             notes.append(
                 f"{part.name}: {' and '.join(codes)} read as "
@@ -34,7 +47,8 @@ def without_codes(part: Part, key: int | None, settings: ReadSettings) -> Part:
     return replace(part, columns=columns, notes=notes)
 
 
-def _coded(column: Any, codes: Sequence[str], below: bool) -> Mask:
+def _coded(column: Any, codes: Sequence[str]) -> tuple[Mask, Mask, bool]:
+    """The cells with a code that is a word, those with a number, and whether all are digits."""
     numbers = [float(code) for code in codes if re.fullmatch(NUMBER, code.strip())]
     if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
         values, written = column, np.zeros(len(column), dtype=bool)
@@ -44,9 +58,8 @@ def _coded(column: Any, codes: Sequence[str], below: bool) -> Mask:
         words = [code.strip().casefold() for code in codes]
         written = cells.astype(str).str.strip().str.casefold().isin(words).to_numpy()
         written = written & np.isnan(values) & cells.notna().to_numpy()
-    # Where 0 means below the limit, it does not do so in a coded column such as sex.
-    categories = below and np.isin(values[~np.isnan(values)], range(10)).all()
-    return written if categories else written | np.isin(values, numbers)
+    digits = bool(np.isin(values[~np.isnan(values)], range(10)).all())
+    return written, np.isin(values, numbers), digits
 
 
 def _replaced(column: Any, coded: Mask, below: bool) -> Any:

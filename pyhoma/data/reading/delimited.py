@@ -1,5 +1,6 @@
 """CSV and its kin as a grid of text. Arrow parses them."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -48,11 +49,10 @@ def read_delimited(path: Path, settings: ReadSettings) -> Grid:
 
 def _utf8(path: Path, encoding: str | None) -> bytes:
     """The text in UTF-8, with every line ending in a line feed."""
-    remedy = (
-        "Set encoding to the file's own: often cp1252 for CSV from Excel on Windows, or utf-16 "
-        "for its Unicode text."
-    )
+    remedy = "Set encoding to the file's own: often cp1252 for CSV from Excel on Windows."
     data = unpacked(path)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Excel's Unicode text
+        encoding = encoding or "utf-16"
     try:
         if encoding or not data.isascii():
             data = data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()

@@ -1,68 +1,22 @@
 """Which rows of a grid are the title, the header, annotations, samples and the footer.
 
-A row is set aside only for a sign that no sample shows, and each one gets a note.
+A row is set aside only for a sign that no sample shows, and each one gets a note. Notes go into
+reports that people share, so they give a row's number and never its cells.
 """
 
-import re
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from pyhoma.arrays import Ints, Mask
+from pyhoma.arrays import Ints
 from pyhoma.data.reading.grid import ROW_NAME, Grid, Part, columns_of, flatten, is_blank
-from pyhoma.data.reading.marks import ANY_NUMBER
+from pyhoma.data.reading.rows import Rows, count_annotations, count_footer, odd_rows
 from pyhoma.data.settings import ReadSettings
-from pyhoma.data.spellings import Cells, matches
 from pyhoma.errors import DataError
 
-_LOOK = 100  # rows looked at, at either end
-_LOOK_CELLS = 200_000  # and fewer in a wide table, though never under 20 rows
-_ANNOTATION = re.compile(r"(?:[lu]?lo[dq]|units?|m/?z|retention time)(?:\s*[(\[:].*)?", re.I)
-_SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|mean|average|median|st\.? ?dev\.?):?", re.I)
-_BESIDE_SUMMARY = re.compile(r"(?:sd|sem?|cv|min|max|n|count)\W*", re.I)  # or someone's name
-
-
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    """A few rows, with the kind of each cell."""
-
-    text: Any
-    filled: Mask
-    number: Mask  # in any style, or below a limit
-    word: Mask  # neither a number nor a spelling of missing
-    numeric: Mask  # the columns that hold mostly numbers
-
-    @classmethod
-    def of(cls, grid: Grid, *, end: bool = False) -> Self:
-        count = min(_LOOK, max(20, _LOOK_CELLS // grid.cells.num_columns), len(grid.rows))
-        start = len(grid.rows) - count if end else 0
-        text = grid.text(start, start + count)
-        flat = pa.array(text.ravel(), pa.string())
-        cells = Cells.parse(flat)
-        number = (matches(flat, ANY_NUMBER) | cells.below).reshape(text.shape)
-        word = cells.other.reshape(text.shape) & ~number
-        lower = slice(count // 2, None)
-        return cls(text, text != "", number, word, number[lower].sum(0) > word[lower].sum(0))
-
-    def label(self, row: int) -> str:
-        """The row's first cell that is not empty."""
-        return self.text[row, self.filled[row].argmax()]
-
-    def has_numbers(self) -> Mask:
-        """The rows with a number in most of the numeric columns."""
-        return 2 * self.number[:, self.numeric].sum(1) > self.numeric.sum()
-
-    def starts_like_others(self, row: int) -> bool:
-        """Whether the first cell has the form of another in a row with numbers, as S1 and S22."""
-        first = self.text[:, self.filled.any(0).argmax()]
-        others = np.delete(first, row)[np.delete(self.number.any(1), row)]
-        return first[row] != "" and _form(first[row]) in map(_form, others)
-
-
-def _form(text: str) -> str:
-    return re.sub(r"[0-9]+", "0", text)
+_LISTED = 6  # row numbers in a note
 
 
 def find_table(grid: Grid, settings: ReadSettings) -> Part:
@@ -72,7 +26,8 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
     if not len(filled):
         raise DataError(f"{grid.name} is empty.")
     grid = grid.take(filled)
-    header = _header(grid, settings.header_row)
+    codes = settings.missing_codes + settings.below_codes
+    header = _header(grid, settings.header_row, codes)
     notes += _skipped(grid, np.arange(header), "above the header")
     heading = grid.take(np.array([header]))
     body = grid.take(np.arange(header + 1, len(grid.rows)))
@@ -83,9 +38,10 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
     transposed = settings.samples_in == "columns"
     if transposed:
         heading, body = _transpose(_names(heading, body, notes), body)
-    body = _samples(body, settings.first_row is None or transposed, transposed, notes)
+    body = _samples(body, settings, codes, notes)
     names = _names(heading, body, notes)
-    if not transposed and (empty := body.rows[-1] - body.rows[0] + 1 - len(body.rows)):
+    inside = np.count_nonzero((grid.rows >= body.rows[0]) & (grid.rows <= body.rows[-1]))
+    if not transposed and (empty := body.rows[-1] - body.rows[0] + 1 - inside):
         notes.append(f"{grid.name}: empty rows among the data were skipped ({empty:,}).")
     kept = _used_columns(names, body)
     names = [names[j] or (ROW_NAME if j == kept[0] else f"column_{j + 1}") for j in kept]
@@ -93,13 +49,13 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
     return Part(grid.name, names, columns, body.rows, transposed, notes, grid.separator)
 
 
-def _header(grid: Grid, given: int | None) -> int:
+def _header(grid: Grid, given: int | None, codes: Collection[str]) -> int:
     """The first row that names most columns, unless a row of words soon after names more."""
     if given is not None:
         if given not in grid.rows:
             raise DataError(f"header_row: row {given} of {grid.name} is empty.")
         return int(np.searchsorted(grid.rows, given))
-    top = _Rows.of(grid)
+    top = Rows.of(grid)
     used = top.filled.any(0)
     # An empty corner counts as a name, as it does above row names.
     named = np.array([len({*row[used][1:]} - {""}) + 1 for row in top.text])
@@ -108,7 +64,8 @@ def _header(grid: Grid, given: int | None) -> int:
     for row in range(header + 1, len(named) if top.numeric.any() else 0):
         if has_numbers[row]:
             break
-        if named[row] > named[header] and top.word[row, top.numeric].all():
+        names_more = named[row] > named[header] and top.word[row, top.numeric].all()
+        if names_more and not top.lacks_results(row, codes):
             header = row
     words = top.word[header, top.numeric].any() or not top.filled[header, used.argmax()]
     like_data = top.number[header, used.argmax()] or top.starts_like_others(header)
@@ -121,48 +78,25 @@ def _header(grid: Grid, given: int | None) -> int:
     return header
 
 
-def _samples(body: Grid, annotated: bool, transposed: bool, notes: list[str]) -> Grid:
-    """The body without the annotations that open it and the footer that closes it."""
+def _samples(body: Grid, settings: ReadSettings, codes: Collection[str], notes: list[str]) -> Grid:
+    """The body without the annotations that open it, its subtotals and its footer."""
     _check_rows(body)
+    transposed = settings.samples_in == "columns"
     count, line = len(body.rows), "column" if transposed else "row"
-    start = _annotations(_Rows.of(body)) if annotated else 0
-    stop = max(start, count - _footer(_Rows.of(body, end=True)))
+    start = count_annotations(body, codes) if settings.first_row is None or transposed else 0
+    stop = max(start, count - count_footer(body))
     remedy = "" if transposed else " Set first_row to keep it, or samples_in if it is a variable."
     notes += _skipped(body, np.arange(start), "as annotation", line, remedy)
     notes += _skipped(body, np.arange(stop, count), "as a footer", line)
-    return body.take(np.arange(start, stop))
-
-
-def _annotations(top: _Rows) -> int:
-    """How many rows at the top hold units, classes or limits."""
-    count, first = 0, top.filled.any(0).argmax()
-    for row in range(len(top.text) if top.numeric.any() else 0):
-        unnamed = not top.filled[row, first]
-        wordy = (unnamed or top.word[row, top.numeric].any()) and not top.number[row].any()
-        if top.starts_like_others(row):
-            break
-        if not (wordy or _ANNOTATION.fullmatch(top.label(row))):
-            break
-        count = row + 1
-    return count
-
-
-def _footer(bottom: _Rows) -> int:
-    """How many rows at the bottom hold totals or remarks."""
-    count, unsure, height = 0, False, len(bottom.text)
-    wide = bottom.filled.any(0).sum() > 2
-    for row in reversed(range(1, height)):
-        label = bottom.label(row)
-        if (bottom.text[:row] == label).any() or bottom.starts_like_others(row):
-            break
-        remark = wide and bottom.filled[row].sum() == 1 and re.search(r"^[^\w<+.-]|\w \w", label)
-        if _SUMMARY.fullmatch(label) or (remark and not unsure):
-            count, unsure = height - row, False
-        elif _BESIDE_SUMMARY.fullmatch(label):
-            unsure = True
-        else:
-            break
-    return count
+    body = body.take(np.arange(start, stop))
+    subtotal, unlike = odd_rows(body)
+    notes += _skipped(body, np.flatnonzero(subtotal), "for a label such as Total or Mean", line)
+    if unlike.any():
+        notes.append(
+            f"{body.name}: {_which(body.rows[unlike], line)} kept, with no digit in the first cell "
+            "as other samples have. If that marks totals or a QC, remove them with where."
+        )
+    return body.take(np.flatnonzero(~subtotal))
 
 
 def _names(heading: Grid, body: Grid, notes: list[str]) -> list[str]:
@@ -213,8 +147,15 @@ def _check_rows(body: Grid) -> None:
 def _skipped(grid: Grid, rows: Ints, why: str, line: str = "row", remedy: str = "") -> list[str]:
     if not len(rows):
         return []
-    first, last = grid.rows[rows[[0, -1]]]
-    label = next(filter(None, grid.text(rows[0], rows[0] + 1)[0]), "")[:40]
-    if first == last:
-        return [f"{grid.name}: {line} {first} ({label!r}) was skipped {why}.{remedy}"]
-    return [f"{grid.name}: {line}s {first} to {last} (from {label!r}) were skipped {why}."]
+    advice = remedy if len(rows) == 1 else ""
+    return [f"{grid.name}: {_which(grid.rows[rows], line)} skipped {why}.{advice}"]
+
+
+def _which(numbers: Ints, line: str) -> str:
+    """The start of a sentence, such as 'rows 3 to 9 were'."""
+    if len(numbers) == 1:
+        return f"{line} {numbers[0]} was"
+    if numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"{line}s {numbers[0]} to {numbers[-1]} were"
+    more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
+    return f"{line}s {', '.join(map(str, numbers[:_LISTED]))}{more} were"

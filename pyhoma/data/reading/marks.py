@@ -55,7 +55,7 @@ def with_points(
         marked = cells(f".*[{mark}].*")
         thousands, decimal = np.array(usual == other), np.array(usual == mark)
         if not declared:
-            thousands = (clear[other] & marked).any(1, keepdims=True) & ~shown[mark]
+            thousands = np.array((clear[other] & marked).any(1, keepdims=True) & ~shown[mark])
             decimal = np.where(shown[mark] == shown[other], decimal, shown[mark])
         follows[mark] |= either & marked & decimal
         follows[other] |= either & marked & thousands

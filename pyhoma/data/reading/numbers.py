@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.data.cells import batches
+from pyhoma.data.columns import listing
 from pyhoma.data.reading.grid import Part, flatten
 from pyhoma.data.reading.marks import ANY_NUMBER, usual_mark, with_points
 from pyhoma.data.spellings import MISSING, Cells, matches
@@ -26,20 +27,25 @@ def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
     sample = flatten([part.columns[j][: _SAMPLE_CELLS // len(others) + 1] for j in others])
     usual = decimal or usual_mark(pc.utf8_trim_whitespace(sample), part.separator)
     columns = {} if key is None else {key: _text(flatten([part.columns[key]]))}
-    rewritten = False
+    rewritten: list[str] = []
     for batch in (others[some] for some in batches(height, len(others))):
         text = flatten([part.columns[j] for j in batch])
         cells = Cells.parse(text) if usual == "." else None
         if cells is None or matches(text.filter(cells.other), rf"\s*(?:{ANY_NUMBER})\s*").any():
             written = pc.utf8_trim_whitespace(text)
             text, unclear = with_points(written, height, usual, decimal is not None)
-            cells, rewritten = Cells.parse(text), rewritten or text != written
+            cells = Cells.parse(text)
+            changed = np.array(pc.not_equal(text, written)).reshape(-1, height).any(1)
+            rewritten += [part.names[j] for j in np.compress(changed, batch)]
             # An unclear comma stays text, and is refused if it is used. A point would pass.
             if (unclear := unclear & ~cells.other).any():
                 column, row = divmod(int(unclear.argmax()), height)
                 raise _unclear(part, batch[column], row)
         columns.update(zip(batch, _columns(text, cells, height), strict=True))
-    note = f"{part.name}: numbers with decimal commas or marks between thousands were converted."
+    note = (
+        f"{part.name}: decimal commas, marks between thousands or typeset minus signs were "
+        f"converted in {listing(rewritten)}."
+    )
     notes = [*part.notes, note] if rewritten else part.notes
     return replace(part, columns=[columns[j] for j in range(len(columns))], notes=notes)
 

@@ -24,14 +24,14 @@ def read_r(path: Path, settings: ReadSettings) -> pd.DataFrame:
         warnings.filterwarnings("ignore", category=UserWarning)
         parsed = parser.parse_data(unpacked(path), altrep_constructor_dict=_sequences(path.name))
         convert = conversion.SimpleConverter(
-            {**conversion.DEFAULT_CLASS_MAP, "integer64": _integer64, "Date": _date},
+            {**conversion.DEFAULT_CLASS_MAP, **_CLASSES},
             default_encoding=settings.encoding or parsed.extra.encoding or "utf-8",
         ).convert
         tables = {
             name: value for name, value in _objects(parsed.object, convert) if _is_table(value)
         }
         if not tables:
-            raise DataError(f"{path.name} holds no data frame or matrix. Save one by itself in R.")
+            raise DataError(f"{path.name} holds no data frame or named matrix. Save one by itself.")
         names = list(tables)
         if settings.sheet is None and len(names) > 1:
             raise DataError(f"{path.name} holds {listing(names)}. Set sheet to one of them.")
@@ -63,6 +63,27 @@ def _integer64(values: Any, attributes: Any) -> Any:
 
 def _date(days: Any, attributes: Any) -> Any:
     return pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D")
+
+
+def _time(seconds: Any, attributes: Any) -> Any:
+    return pd.to_datetime(np.ma.filled(seconds.astype(float), np.nan), unit="s")
+
+
+def _from_spss(values: Any, attributes: Any) -> Any:
+    """haven keeps the codes that an SPSS file declares missing, and R's is.na finds them."""
+    cells = pd.Series(values)
+    missing = cells.isin(attributes.get("na_values", ()))
+    if "na_range" in attributes:
+        missing |= cells.between(*attributes["na_range"])
+    return cells.mask(missing).array
+
+
+_CLASSES = {
+    "integer64": _integer64,
+    "Date": _date,
+    "POSIXct": _time,
+    "haven_labelled_spss": _from_spss,
+}
 
 
 def _pairs(node: Any) -> Iterator[tuple[Any, Any]]:
@@ -105,4 +126,6 @@ def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> pd.DataFrame
         masked = isinstance(column, np.ma.MaskedArray)
         columns[position] = pd.array(column.tolist()) if masked else column
     frame = pd.DataFrame(columns).set_axis(names, axis=1)
-    return frame.set_axis(rows) if np.asarray(rows).dtype.kind in "OU" else frame
+    # Whole numbers can be IDs too, unless they only count the rows.
+    counting = np.ma.is_masked(rows) or np.array_equal(rows, np.arange(len(frame)) + 1)
+    return frame if counting else frame.set_axis(np.asarray(rows))

@@ -35,9 +35,11 @@ def read_typed(path: Path, settings: ReadSettings) -> Part:
         frame, notes = _read_statistical(path, settings)
     else:
         frame = _read_parquet(path)
-    if frame.index.names != [None] or not isinstance(frame.index, pd.RangeIndex):
-        frame = _with_index(frame)
     transposed = settings.samples_in == "columns"
+    # The numbers that a subset's rows keep are no names for variables.
+    numbered = pd.api.types.is_integer_dtype(frame.index) and transposed
+    if frame.index.names != [None] or not (numbered or isinstance(frame.index, pd.RangeIndex)):
+        frame = _with_index(frame)
     if transposed:
         frame = _transpose(frame, path.name)
     if frame.empty:

@@ -18,6 +18,10 @@ from pyhoma.errors import DataError
 from pyhoma.limits import check_limit
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]+)([0-9]+)["'][^<>/]*>""")
+# A formula with no stored result, as scripts write it. One that gave empty text has t="str".
+_UNCALCULATED = re.compile(
+    rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _COMMA_NUMBER = re.compile(r"[\s<+−-]*[0-9][0-9.\s]*,[0-9]+\s*")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _FOR_DATA = 3  # rows with a number, which a sheet of notes seldom has
@@ -25,8 +29,7 @@ _FOR_DATA = 3  # rows with a number, which a sheet of notes seldom has
 
 def read_workbook(path: Path, settings: ReadSettings) -> tuple[Grid, list[str]]:
     """The sheet asked for, or else the only one that holds data; and a note of that choice."""
-    if zipfile.is_zipfile(path):
-        _check_archive(path)
+    notes = _check_archive(path) if zipfile.is_zipfile(path) else []
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
@@ -37,13 +40,17 @@ def read_workbook(path: Path, settings: ReadSettings) -> tuple[Grid, list[str]]:
             chosen = choose(settings.sheet, names, path.name)
             rows = _rows(book, chosen)
     name = path.name if len(names) == 1 else f"{path.name}, sheet {chosen!r}"
-    guessed = len(names) > 1 and settings.sheet is None
-    notes = [f"{name} was read, as the only visible sheet that holds data."] if guessed else []
+    if len(names) > 1 and settings.sheet is None:
+        notes.append(f"{name} was read, as the only visible sheet that holds data.")
     return _grid(name, rows, settings), notes
 
 
-def _check_archive(path: Path) -> None:
-    """calamine sets aside memory up to a sheet's last cell, and aborts if there is too little."""
+def _check_archive(path: Path) -> list[str]:
+    """Refuse a sheet past the limit, and note formulas that would pass for empty cells.
+
+    calamine sets aside memory up to a sheet's last cell, and aborts if there is too little.
+    """
+    uncalculated = False
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise DataError(f"{path.name} is not an .xlsx workbook. Unpack it, or save it as one.")
@@ -56,10 +63,17 @@ def _check_archive(path: Path) -> None:
                         letters, numbers = map(set, zip(*cells, strict=True))
                         height = max(height, *map(int, numbers))
                         width = max(width, *map(_column_number, letters))
+                    if b"</f>" in chunk and _UNCALCULATED.search(tail + chunk):
+                        uncalculated = True
                     tail = chunk[-200:]
             remedy = "Delete any stray cell far from the table, or save the sheet as CSV."
             what = f"Cells in a sheet of {path.name}"
             check_limit(what, height * width, limits.MAX_SHEET_CELLS, remedy)
+    note = (
+        f"{path.name} has formulas with no stored result, which are read as missing. Open it in "
+        "a spreadsheet and save it to calculate them."
+    )
+    return [note] if uncalculated else []
 
 
 def _column_number(letters: bytes) -> int:

@@ -53,6 +53,25 @@ def test_an_absent_extra_says_how_to_get_it(write, monkeypatch):
         read_table(write("x", "t.sav"))
 
 
+def test_formulas_without_a_result_are_noted(tmp_path):
+    table = read_table(workbook(tmp_path / "t.xlsx", data=[*ROWS, ["010", "=B2*2"]]))
+    assert table["x"].isna().tolist() == [False, False, False, True]
+    assert "formulas with no stored result" in origin_of(table).notes[0]
+
+
+def test_numbered_rows_times_and_spss_codes_from_r(r, tmp_path, write):
+    script = """
+        d <- data.frame(t = as.POSIXct(c("2024-01-02", NA), tz = "UTC"), row.names = c(17L, 12L))
+        d$x <- structure(c(8, 2), na_values = 8, class = c("haven_labelled_spss", "double"))
+        saveRDS(d, "d.rds")
+    """
+    run_script(write(script, "write.R"), cwd=tmp_path)
+    table = read_table(tmp_path / "d.rds")
+    assert table["row_name"].tolist() == [17, 12]
+    assert table["t"].tolist() == [pd.Timestamp("2024-01-02"), pd.NaT]
+    np.testing.assert_array_equal(table["x"], [np.nan, 2])
+
+
 def test_files_that_r_wrote(r, tmp_path, write):
     script = """
         d <- data.frame(a = c(1.5, NA), b = c(NA, 2L), f = factor(c("lo", NA)))

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,7 @@ SAME = {
     "thousands spaces": EUROPEAN.replace("1234", "1\u00a0234"),
     "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
     "byte-order mark": "\ufeff" + CLEAN,
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -51,6 +53,10 @@ SAME = {
     "separator after data": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "separator after header": f"{HEADER},\n{BODY}",
     "totals": CLEAN + "Mean,,1.375,627.375\nSD,,0.8,858\n",
+    "range": CLEAN + "Min,,0.5,20.25\nMax,,2.125,1234.5\n",
+    "mean with a count": CLEAN + "Mean (n=3),,1.375,627.375\n",
+    "limits last": CLEAN + "LOD,,0.1,0.2\n",
+    "masses": f"{HEADER}\nExact mass,,117.08,565.54\nCV%,,3.1,4.2\n{BODY}",
     "footnote": CLEAN + "* fasting samples\n",
     "missing spelt out": CLEAN.replace("2.125,", "2.125,n/a"),
 }
@@ -90,9 +96,39 @@ def test_an_unclear_or_damaged_file_is_refused(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("first", ["S1,ND,ND", "S1,,", ",5,6", "S1,<LOD,<LOD", "pool,5,failed"])
+def test_notes_quote_no_cell(read):
+    notes = origin_of(read(f"Ann Lee\n{HEADER}\nBo Li,,odd,odd\n{BODY}Cy Do,,,\n")).notes
+    assert [note.split(" was")[0] for note in notes] == [f"t.csv: row {n}" for n in (1, 3, 7)]
+    assert not re.search("Ann|Bo|Cy|odd", "".join(notes))
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["S1,ND,ND", "S1,,", ",5,6", ",NA,NA", "S1,<LOD,<LOD", "pool,5,failed", "Ann,n.d.,clot"],
+)
 def test_an_odd_first_sample_is_no_annotation(read, first):
-    assert len(read(f"ID,a,b\n{first}\nS2,1,2\nS3,3,4\nS4,5,6\n")) == 4
+    assert len(read(f"ID,a,b\n{first}\nS2,1,2\nS3,3,4\nS4,5,6\n", missing_codes="clot")) == 4
+
+
+def test_a_first_sample_is_known_by_a_label_that_others_have(read):
+    assert len(read("ID,Sex,a\nAnn,F,clotted\nBo,M,1\nCy,F,2\nDi,F,3\n")) == 4
+
+
+def test_a_first_sample_is_no_header(read):
+    assert list(read("ID,,b\nAnn,ND,nd\nS2,1,2\nS3,3,4\n")) == ["ID", "column_2", "b"]
+
+
+def test_subtotals_are_skipped_and_a_row_without_an_id_is_pointed_out(read):
+    rows = [f"S{n},{n},2.5" for n in range(12)]
+    table = read("\n".join(["ID,a,b", *rows[:6], "Mean,2,2", *rows[6:], "Mean,8,2", ",66,30"]))
+    assert table["a"].tolist() == [*range(12), 66]
+    skipped, kept = origin_of(table).notes
+    assert "rows 8, 15 were skipped" in skipped
+    assert "row 16 was kept" in kept
+
+
+def test_average_can_be_a_category(read):
+    assert len(read("Fitness,a\n" + "Low,1\nAverage,2\nHigh,3\n" * 5)) == 15
 
 
 @pytest.mark.parametrize("last", ["Max,5,6", "Subject 3,,", ",5,6"])
@@ -157,6 +193,11 @@ def test_declared_codes(read):
     np.testing.assert_array_equal(table["a"], [np.nan, np.nan, 2.5, 3.5])
     assert measurements(table, ["b"]).below[:, 0].tolist() == [True, True, False, False]
     assert "as missing, 2 times" in origin_of(table).notes[0]
+    assert "not applied to the numbers in 'Sex'" in origin_of(table).notes[1]
+
+
+def test_a_code_with_a_decimal_comma(read):
+    assert read("a;b\n-9,9;1\n3,5;2\n", missing_codes="-9,9")["a"].isna().tolist() == [True, False]
 
 
 def test_a_word_among_numbers_is_named_with_its_row(read):
