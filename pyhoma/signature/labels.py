@@ -33,6 +33,7 @@ def code_labels(labels: ArrayLike, positive: Any = None, *, name: str = "labels"
     if len(classes) != 2:
         raise DataError(
             f"{name}: two classes are needed; found {len(classes)}, {reprlib.repr(classes)}."
+            + " Keep the rows of two, as with where." * (len(classes) > 2)
         )
     event = _position_of_positive(classes, positive, name)
     return CodedLabels((codes == event).astype(float), classes[1 - event], classes[event])

@@ -19,6 +19,7 @@ from pyhoma.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Plan, TableFile
 
 VERSION = 1
+_TO_FILL = ("outcome", "features", "positive")  # what a starter file may leave empty
 _ANALYSES: dict[str, type[AssociationSettings | SignatureSettings]] = {
     "associations": AssociationSettings,
     "signature": SignatureSettings,
@@ -87,6 +88,8 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
     document = build(_Document, content)
     if document.external and document.analysis != "signature":
         raise DataError("Only a signature has external cohorts. Take out [external].")
+    if blank := [key for key in _TO_FILL if document.settings.get(key) in ("", [])]:
+        raise DataError(f"Fill in {' and '.join(blank)} under [settings].")
     analysis: Any = _ANALYSES[document.analysis]
     return Plan(
         build(analysis, _with_lists_in(folder, document.settings)),
