@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyhoma.arrays import Mask
 from pyhoma.data.reading.grid import Grid, flatten, is_blank
 from pyhoma.data.reading.marks import ANY_NUMBER
-from pyhoma.data.spellings import Cells, matches
+from pyhoma.data.spellings import MISSING, Cells, matches
 
 _LOOK = 100  # rows looked at, at either end
 _LOOK_CELLS = 200_000  # and fewer in a wide table, though never under 20 rows
@@ -87,8 +87,10 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
     top = Rows.of(body)
     count, first = 0, top.filled.any(0).argmax()
     for row in range(len(top.text) if top.numeric.any() else 0):
-        words = top.word[row, top.numeric] if top.filled[row, first] else top.word[row]
-        wordy = words.any() and not top.number[row].any() and not top.lacks_results(row, codes)
+        words = top.word[row, top.numeric].any()
+        if not top.filled[row, first]:  # Then even a dash counts, as it stands for no unit.
+            words = any(cell.lower() not in MISSING for cell in top.text[row])
+        wordy = words and not top.number[row].any() and not top.lacks_results(row, codes)
         if top.starts_like_others(row) or not (wordy or _ANNOTATION.fullmatch(top.label(row))):
             break
         count = row + 1

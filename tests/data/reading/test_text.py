@@ -47,6 +47,7 @@ SAME = {
     "padded title": "Lipids,,,\nSamples,3,,\n,,,\n" + CLEAN,
     "group names": "Person,,Lipids,Lipids\n" + CLEAN,
     "units": f"{HEADER}\n,,µM,µM\n{BODY}",
+    "no units": f"{HEADER}\n,,-,-\n{BODY}",
     "limits": f"{HEADER}\nLOD (µM),,0.1,0.2\n{BODY}",
     "empty rows": CLEAN.replace("\n008", "\n,,,\n  \n008") + "\n,,,\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
