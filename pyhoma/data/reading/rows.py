@@ -87,7 +87,7 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
     top = Rows.of(body)
     count, first = 0, top.filled.any(0).argmax()
     for row in range(len(top.text) if top.numeric.any() else 0):
-        words = top.word[row, top.numeric].any()
+        words = bool(top.word[row, top.numeric].any())
         if not top.filled[row, first]:  # Then even a dash counts, as it stands for no unit.
             words = any(cell.lower() not in MISSING for cell in top.text[row])
         wordy = words and not top.number[row].any() and not top.lacks_results(row, codes)
