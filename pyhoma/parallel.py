@@ -1,5 +1,6 @@
 """Independent tasks through joblib: on threads, or on whichever backend the caller has set."""
 
+import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ def run_tasks(
     Whatever is random must already be in the tasks, so that no result depends on the workers.
     A cluster needs `function` and the tasks to pickle.
     """
-    calls = (joblib.delayed(function)(task) for task in tasks)
+    # joblib would scatter an argument over a Dask cluster, where it is lost with its worker.
+    calls = (joblib.delayed(functools.partial(function, task))() for task in tasks)
     done = []
     with _ending_r_on_interrupt(), track(label, len(tasks)) as advance:
         for result in joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(calls):

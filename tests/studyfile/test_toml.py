@@ -1,0 +1,57 @@
+"""Study files: those of every released version open, and any other file gets a clear error."""
+
+from pathlib import Path
+
+import pytest
+
+from pyhoma import DataError
+from pyhoma.studyfile.toml import format_plan, read_plan
+
+HERE = Path(__file__).parent
+SHORTEST = """
+version = 1
+analysis = "associations"
+[table]
+path = "data/t.csv"
+[settings]
+outcome = "y"
+features = "@names.txt"
+"""
+
+
+@pytest.mark.parametrize("name", ["associations-v1.toml", "signature-v1.toml"])
+def test_a_version_1_file_opens_whole(name):
+    plan = read_plan(HERE / name)
+    assert plan.table.path == HERE / "../data/simulated_train.csv"
+    assert format_plan(plan, HERE) == (HERE / name).read_text(encoding="utf-8")
+
+
+def test_paths_and_lists_are_relative_to_the_file(tmp_path):
+    (tmp_path / "study.toml").write_text(SHORTEST)
+    (tmp_path / "names.txt").write_text("x1\n")
+    plan = read_plan(tmp_path / "study.toml")
+    assert plan.table.path == tmp_path / "data/t.csv"
+    assert plan.settings.features == (f"@{tmp_path / 'names.txt'}",)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SHORTEST + "n_split = 5", "no setting 'n_split'. Did you mean 'n_splits'"),
+        (SHORTEST.replace("path", "file"), "no setting 'file'"),
+        (SHORTEST + "[extra]", "no setting 'extra'"),
+        (SHORTEST + "n_splits = 1_000_000_000", "n_splits: input should be less"),
+        (SHORTEST.replace('outcome = "y"', ""), "'outcome' is required"),
+        (SHORTEST.replace("= 1", "= 2") + "new = 1", "version 2.*Upgrade pyhoma"),
+        (SHORTEST + "[external.other]", "Only a signature"),
+        (SHORTEST[:-8], "not a study file"),
+        ('[project]\nname = "other"', "not a pyhoma study file"),
+        ("a = " + "[" * 100_000, "not a study file"),
+        ("\x80\x04\x95", "not a study file"),
+    ],
+    ids=range(11),
+)
+def test_another_file_is_refused(content, message, tmp_path):
+    (tmp_path / "study.toml").write_bytes(content.encode("latin-1"))
+    with pytest.raises(DataError, match=f"study.toml.*{message}"):
+        read_plan(tmp_path / "study.toml")
