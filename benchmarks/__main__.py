@@ -8,7 +8,16 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import Comparison, Measurement
 
-MODULES = ("pls", "association_study", "elastic_net", "imputation", "reading", "commands")
+MODULES = (
+    "pls",
+    "association_study",
+    "elastic_net",
+    "signature_study",
+    "imputation",
+    "exploration",
+    "reading",
+    "commands",
+)
 
 
 def main() -> int:

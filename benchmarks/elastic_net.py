@@ -4,7 +4,6 @@ Both sides are warm and get the same folds. R times only the first few runs, and
 up to all of them. Ours includes the pilot.
 """
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Comparison, Measurement, timed
-from pyhoma import RepeatedElasticNetClassifier, RepeatedElasticNetRegressor
 from pyhoma.arrays import Floats, Ints
 from pyhoma.data.transform import standardise
 from pyhoma.parallel import run_tasks
@@ -55,8 +53,6 @@ JOBS = (
 def comparisons() -> Iterator[Comparison | Measurement]:
     for job in JOBS:
         yield from compare(job)
-    yield from at_scale(20_000, 250)
-    yield from at_scale(200, 20_000)
 
 
 def compare(job: Job) -> Iterator[Comparison | Measurement]:
@@ -121,18 +117,3 @@ def tune_all(job: Job, x: Floats, y: Floats, folds: Ints) -> tuple[Tuner, list[T
     tuner = Tuner.from_pilot(Net(job.family), *first)
     runs = run_tasks(lambda data: tuner.tune(*data), others, n_jobs=job.cores, label="")
     return tuner, [tuner.pilot, *runs]
-
-
-def at_scale(n_rows: int, n_features: int) -> Iterator[Measurement]:
-    """Two runs on simulated data: the pilot, and one like each of the other 99."""
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(n_rows, n_features)) + 0.5 * rng.normal(size=(n_rows, 1))
-    y = x[:, :5].sum(axis=1) + 2 * rng.normal(size=n_rows)
-    for family, estimator, outcome in (
-        ("binomial", RepeatedElasticNetClassifier, y > 0),
-        ("gaussian", RepeatedElasticNetRegressor, y),
-    ):
-        fit = timed(functools.partial(estimator(n_runs=2).fit, x, outcome), repeats=1)
-        work = f"2 {family} CV runs, {n_rows:,} x {n_features:,} ({x.nbytes / 1e6:.0f} MB)"
-        yield Measurement(f"{work}: time", fit.seconds, "s")
-        yield Measurement(f"{work}: peak memory, R included", fit.peak_mb, "MB")
