@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint validate bench r
+.PHONY: demo test lint validate bench installs r
 
 demo: $(VENV)/installed
 	$(BIN)/pyhoma demo --out demo
@@ -21,6 +21,9 @@ validate: r
 
 bench: $(VENV)/installed-bench r
 	$(BIN)/python -m benchmarks
+
+installs:
+	$(PYTHON) -m installs $(CHECKS)
 
 r: $(VENV)/installed-dev
 	$(BIN)/pyhoma setup

@@ -19,6 +19,8 @@ def shared():
     """The folder that holds `data/` and `reference/`."""
     from validation.real_data import shared_folder
 
+    if os.environ.get("PYHOMA_SHARED") == "none":
+        pytest.skip("PYHOMA_SHARED is none")
     try:
         return shared_folder()
     except FileNotFoundError as error:

@@ -1,0 +1,1 @@
+"""Install the last commit as strangers would, and use it. Needs only the standard library."""
