@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# Under LC_ALL=C, Python 3.11 cannot start with an editable install whose path has accents.
+unexport LC_ALL
+
 .PHONY: demo test lint validate bench installs r
 
 demo: $(VENV)/installed

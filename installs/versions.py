@@ -7,14 +7,15 @@ from installs.workspace import Workspace, run
 
 
 def oldest(space: Workspace) -> str:
-    return _suite(space, "lowest-direct")
+    # Old libraries call deprecated parts of their own, newer dependencies.
+    return _suite(space, "lowest-direct", "-W", "ignore::DeprecationWarning")
 
 
 def newest(space: Workspace) -> str:
     return _suite(space, "highest")
 
 
-def _suite(space: Workspace, resolution: str) -> str:
+def _suite(space: Workspace, resolution: str, *flags: str) -> str:
     clone = space.clone(resolution)
     pins, programs = clone / "pins.txt", clone / ".venv/bin"
     python = ("--python", programs / "python")
@@ -25,6 +26,7 @@ def _suite(space: Workspace, resolution: str) -> str:
     run(space.uv, "pip", "install", *python, "--constraint", pins, "-e", ".[dev]", cwd=clone)
     run(programs / "pyhoma", "setup")
     env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    tests = run(programs / "pytest", "-q", "-n", "2", "--dist", "loadgroup", cwd=clone, env=env)
+    flags += ("-q", "-n", "2", "--dist", "loadgroup")
+    tests = run(programs / "pytest", *flags, cwd=clone, env=env)
     used = [line for line in pins.read_text().splitlines() if "==" in line]
     return f"{tests.splitlines()[-1]}\n{' '.join(used)}"
