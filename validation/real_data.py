@@ -15,6 +15,9 @@ def shared_folder() -> Path:
 
 
 def _read(name: str, **options: object) -> pd.DataFrame:
+    # The default parser of older pandas misses the last bit, and missForest shows that.
+    if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+        options["float_precision"] = "round_trip"
     return pd.read_csv(shared_folder() / "data" / name, **options)
 
 

@@ -88,6 +88,8 @@ def test_ctrl_c_stops_r_and_the_session_goes_on(places, work, n_workers, send):
     """
     with program(code, **places) as process:
         started = once_busy(process, places, n_workers)
+        # A newer Python gives a thread pool a helper, which stays as long as Python does.
+        started = [p for p in started if "resource_tracker" not in " ".join(p.cmdline())]
         send(process.pid, signal.SIGINT)
         assert_gone_within_a_second(started, places)
         assert process.communicate(timeout=60)[0] == "[7.]\n"

@@ -32,7 +32,9 @@ def by_scikit_learn(x: Floats, y: Floats, family: str, alpha: float, penalty: fl
         lasso, ridge = penalty * alpha, penalty * (1 - alpha) / y.std()
         model = ElasticNet(lasso + ridge, l1_ratio=lasso / (lasso + ridge))
     else:
-        model = LogisticRegression(C=1 / (len(y) * penalty), l1_ratio=alpha, solver="saga")
+        model, strength = LogisticRegression(l1_ratio=alpha, solver="saga"), len(y) * penalty
+        renamed = "alpha" in model.get_params()  # 1.10 replaced C by its inverse
+        model.set_params(**{"alpha": strength} if renamed else {"C": 1 / strength})
         if model.get_params().get("penalty") == "l2":  # before 1.8, l1_ratio alone is ignored
             model.set_params(penalty="elasticnet")
     model.set_params(tol=1e-12, max_iter=100_000, random_state=0)
