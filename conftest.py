@@ -30,9 +30,8 @@ def shared():
 @pytest.fixture(scope="session")
 def r():
     """The R that pyhoma uses."""
-    from r_bridge.runtime import find_r
-
     from r_bridge import RNotFoundError
+    from r_bridge.runtime import find_r
 
     try:
         return find_r()

@@ -52,6 +52,7 @@ class Validation:
         return np.bincount(chosen, minlength=self.errors.shape[1]) / _RESAMPLES
 
 
+@np.errstate(invalid="ignore")  # Between infinite ratios of both signs there is no median.
 def sorted_median(ordered: Floats) -> Floats:
     """The median of each column, already sorted. NumPy sorts faster than it finds medians."""
     return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2

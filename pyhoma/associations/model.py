@@ -9,7 +9,7 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.associations.components import Validation
 from pyhoma.associations.model_settings import ModelSettings
 from pyhoma.associations.pls.errors import prediction_errors
-from pyhoma.associations.pls.features import RANK_TOLERANCE, Features
+from pyhoma.associations.pls.features import Features
 from pyhoma.associations.pls.products import SubsetFits
 from pyhoma.associations.pls.recurrence import Path, inverse
 from pyhoma.associations.target import FeatureValues, feature_values
@@ -89,7 +89,7 @@ def fit_validated(
     problem = _Problem(x, y, settings.scale, most + 1)
     rank = problem.rank()
     errors, squared, kept = [], [], []
-    step = min(1000, max(100, _CELLS_AT_ONCE // x.shape[1]))
+    step = min(1000, max(100, _CELLS_AT_ONCE // max(1, x.shape[1])))
     with track("Splits", len(splits)) as advance:
         for start in range(0, len(splits), step):
             some = slice(start, start + step)
@@ -125,7 +125,7 @@ class _Problem:
                 x *= sds
         y, self.y_mean, y_sd = standardise(y)
         self.y, self.most = y * y_sd, min(most, len(x) - 1, x.shape[1])
-        self._fit_all_rows(Features.of(x))
+        self._fit_all_rows(Features.of(x, self.means / self.scales))
         gains, steps = self.path.gains[:, 0], self.path.steps[:, 0]
         apart = np.square(self.path.directions[:, 0]) @ self.features.squares
         if (gains < _WEAK * steps**2 * apart).any():
@@ -138,10 +138,10 @@ class _Problem:
 
     def rank(self) -> int:
         """The features' numerical rank, or `most` if that is less."""
-        z, most, found = self.features.coordinates, self.most, int(self.path.n_components[0])
+        most, found = self.most, int(self.path.n_components[0])
         if found == most:  # which settles it without a decomposition
             return most
-        return max(found, min(most, int(np.linalg.matrix_rank(z, rtol=RANK_TOLERANCE))))
+        return max(found, min(most, self.features.rank()))
 
     def values(self, fits: SubsetFits, path: Path, count: int) -> FeatureValues:
         """The feature values, with covariances in the units of the input."""

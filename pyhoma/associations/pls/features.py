@@ -6,33 +6,49 @@ from typing import Self
 import numpy as np
 
 from pyhoma.arrays import Floats
+from pyhoma.associations.pls.recurrence import inverse
 
-RANK_TOLERANCE = 1e-10  # a direction shorter than this, relative to its columns, is not there
+_RANK_TOLERANCE = 1e-10  # a direction shorter than this, relative to its columns, is not there
+_ROUNDING = 4 * np.finfo(float).eps
 
 
 class Features:
-    """The features `x`, and their `coordinates` on orthonormal `axes` if they have been turned."""
+    """The features `x`, and their `coordinates` on orthonormal `axes` if they have been turned.
 
-    def __init__(self, x: Floats, axes: Floats | None, coordinates: Floats) -> None:
-        self.x, self.axes, self.coordinates = x, axes, coordinates
+    `noise` is the sum of squares that rounding could explain, along each axis.
+    """
+
+    def __init__(
+        self, x: Floats, axes: Floats | None, coordinates: Floats, offsets: Floats | float
+    ) -> None:
+        self.x, self.axes, self.coordinates, self._offsets = x, axes, coordinates, offsets
         self.squares = np.einsum("ij,ij->j", coordinates, coordinates)
+        squares = self.squares if axes is None else np.einsum("ij,ij->j", x, x)
+        # Centring does not bring back the digits that a large mean took.
+        noise = _RANK_TOLERANCE**2 * squares + max(x.shape) * np.square(_ROUNDING * offsets)
         # An axis is as uncertain as the columns that it mixes, however little it holds itself.
-        self.mixed_squares = self.squares
-        if axes is not None:
-            self.mixed_squares = np.einsum("ij,ij->j", x, x) @ np.square(axes)
+        self.noise = noise if axes is None else noise @ np.square(axes)
 
     @classmethod
-    def of(cls, x: Floats) -> Self:
-        """As they are, or on as many axes as rows if they are wide."""
+    def of(cls, x: Floats, offsets: Floats | float = 0.0) -> Self:
+        """As they are, or on as many axes as rows if they are wide. `offsets` were their means."""
         if x.shape[1] <= len(x):
-            return cls(x, None, x)
-        axes, triangle = np.linalg.qr(x.T)
-        return cls(x, axes, np.ascontiguousarray(triangle.T))
+            return cls(x, None, x, offsets)
+        # With the longest first, short columns keep their digits (Cox and Higham 1998).
+        order = np.argsort(-np.einsum("ij,ij->j", x, x))
+        axes, triangle = np.linalg.qr(x.take(order, axis=1).T)
+        return cls(x, axes[order.argsort()], np.ascontiguousarray(triangle.T), offsets)
 
     def on_principal_axes(self) -> Self:
         """There a weak direction is a column of its own, and no difference of large ones."""
         turn = np.linalg.svd(np.linalg.qr(self.coordinates, mode="r"))[2].T
-        return type(self)(self.x, self.per_feature(turn.T).T, self.coordinates @ turn)
+        axes = self.per_feature(turn.T).T
+        return type(self)(self.x, axes, self.coordinates @ turn, self._offsets)
+
+    def rank(self) -> int:
+        """How many directions hold more than rounding."""
+        sizes = np.linalg.svd(self.coordinates * np.sqrt(inverse(self.noise)), compute_uv=False)
+        return int(np.sum(sizes > 1))
 
     def per_feature(self, vectors: Floats) -> Floats:
         """Vectors on the axes, with an entry per feature instead."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.associations.pls.features import RANK_TOLERANCE, Features
+from pyhoma.associations.pls.features import Features
 from pyhoma.associations.pls.recurrence import Metric, Path, Product, fit_path, inverse
 
 _CANCELLED = 1e-13  # what a difference of two sums of squares cannot resolve
@@ -47,9 +47,12 @@ class SubsetFits:
     @cached_property
     def feature_squares(self) -> Floats:
         """Fits x features: sums of squares about the fit's means, and 0 for a constant feature."""
-        squares = self._totals(lambda rows: np.square(self.features.x[rows]))
-        of_means = np.square(self.features.per_feature(self.means))
-        of_means *= self.sizes[:, None]
+        x = self.features.x
+        squares = self._totals(lambda rows: np.square(x[rows]))
+        # Sums turned back from the axes are too rough to tell that a feature is constant.
+        sums = self.sums if self.features.axes is None else self._totals(lambda rows: x[rows])
+        of_means = np.square(sums)
+        of_means /= self.sizes[:, None]
         return _about_the_mean(squares, of_means)
 
     def _totals(self, columns: Callable[[slice], Floats]) -> Floats:
@@ -78,8 +81,7 @@ class SubsetFits:
                 moved += scores @ z[rows]
             elif moved is not None:
                 np.matmul(scores, z[rows], out=moved)
-        noise = np.square(directions) @ (RANK_TOLERANCE**2 * self.features.mixed_squares)
-        return squares * (squares > noise)
+        return squares * (squares > np.square(directions) @ self.features.noise)
 
     def _by_cross_products(self) -> Product:
         """One product with the columns' pairwise products gives every fit's X'X."""
@@ -87,7 +89,7 @@ class SubsetFits:
         pairs, places = np.triu_indices(width), np.empty((width, width), dtype=np.intp)
         places[pairs] = places.T[pairs] = np.arange(len(pairs[0]))
         xx = self._totals(lambda rows: _pairwise(self.features.coordinates[rows])).take(places, 1)
-        noise = _CANCELLED * self.features.squares + RANK_TOLERANCE**2 * self.features.mixed_squares
+        noise = _CANCELLED * self.features.squares + self.features.noise
 
         def product(directions: Floats, moved: Floats | None) -> Floats:
             found = _times(directions, xx) - self.sums * np.vecdot(directions, self.means)[:, None]
