@@ -1,5 +1,6 @@
 """Checks that the wrappers make before anything goes to R."""
 
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -11,12 +12,17 @@ Floats: TypeAlias = NDArray[np.float64]
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:
-    """`values` as float64, with NaN for None."""
+    """`values` as float64, with NaN for None and for what is masked. Text is no number."""
     try:
         array = np.asarray(values)
-        return array.astype(float, casting="unsafe" if array.dtype == object else "same_kind")
+        if array.dtype == object and (text := [v for v in array.flat if isinstance(v, str)]):
+            raise TypeError(f"{text[0]!r} is text")
+        floats = array.astype(float, casting="unsafe" if array.dtype == object else "same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
+    if isinstance(values, np.ma.MaskedArray):
+        floats[np.ma.getmaskarray(values)] = np.nan
+    return floats
 
 
 def as_events(values: ArrayLike) -> Floats:
@@ -49,5 +55,5 @@ def per_row(values: ArrayLike, events: Floats, name: str) -> Floats:
 
 def check_level(level: float) -> None:
     """Refuse a confidence level such as 95."""
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.95; got {level}.")
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise InputError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")

@@ -27,15 +27,23 @@ def suspected_codes(values: Floats) -> list[dict[float, int]]:
     return [_codes(values[:, j]) if look else {} for j, look in enumerate(possible)]
 
 
-def check_codes(table: pd.DataFrame, names: Sequence[str]) -> None:
-    """Refuse to take suspected codes in these columns for measurements."""
+def check_codes(table: pd.DataFrame, names: Sequence[str], typical: Floats | None = None) -> None:
+    """Refuse to take suspected codes in these columns for measurements.
+
+    `typical` holds more rows to tell them by, for a table that may be too short for that.
+    """
     real = table.attrs.get(REAL_VALUES, ())
+    more = np.empty((0, len(names))) if typical is None else typical
     found = [
         (name, code, position)
         for columns, cells in scan(table, names)
-        for name, codes in zip(names[columns], suspected_codes(cells.values), strict=True)
+        for name, codes in zip(
+            names[columns],
+            suspected_codes(np.vstack([cells.values, more[:, columns]])),
+            strict=True,
+        )
         for code, position in codes.items()
-        if code not in real
+        if code not in real and position < len(table)
     ]
     if found:
         name, code, position = found[0]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.provenance import Provenance, hash_tables, python_versions
@@ -19,6 +19,8 @@ from pyhoma.results import Result
 from pyhoma.signature.labels import CodedLabels, code_labels
 from pyhoma.signature.roc_band import normal_quantile, roc_band
 from r_bridge import InputError, checks, cvauc, proc, session
+
+_FINE = 10  # distinct scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -171,11 +173,12 @@ def cv_auc(
 
     `folds` holds each row's fold, as a number or a name. For repeated cross-validation, give
     `scores` and `folds` as repeats by rows, and the labels once. Repeats add no people, so their
-    AUCs and their variances are averaged.
+    AUCs and their variances are averaged. Stacked end to end, repeats would pass for new people;
+    only exact copies are recognised.
     """
     with _checked(labels, scores, folds):
+        labels, scores, folds = _by_repeat(labels, checks.as_numbers(scores, "scores"), folds)
         coded = code_labels(labels, positive)
-        scores, folds = _by_repeat(checks.as_numbers(scores, "scores"), np.asarray(folds))
         fits = [
             cvauc.cv_auc(coded.events, *r, level=level) for r in zip(scores, folds, strict=True)
         ]
@@ -230,16 +233,38 @@ def _checked(*columns: ArrayLike) -> Iterator[None]:
         raise DataError(str(error)) from None
 
 
-def _by_repeat(scores: Floats, folds: np.ndarray) -> tuple[Floats, np.ndarray]:
-    fitting = folds.shape in (scores.shape, scores.shape[-1:])
-    if scores.ndim not in (1, 2) or not scores.size or not fitting:
+def _by_repeat(labels: Any, scores: Floats, folds: ArrayLike) -> tuple[Any, Floats, np.ndarray]:
+    """The labels once, and the scores and folds as repeats by rows."""
+    given = np.asarray(folds, dtype=object)
+    shapes = f"got shapes {np.shape(labels)}, {scores.shape} and {given.shape}"
+    if np.ndim(labels) == 1 and np.shape(labels) == scores.shape == given.shape:
+        shape = _copies(pd.factorize(pd.Series(labels))[0], scores), -1
+        if shape[0] > 1:
+            labels, scores, given = (
+                np.reshape(np.array(a), shape) for a in (labels, scores, given)
+            )
+    if np.ndim(labels) == 2 and len(pd.DataFrame(labels).drop_duplicates()) == 1:
+        labels = np.asarray(labels)[0]
+    scores, given = np.atleast_2d(scores, given)
+    fitting = given.shape[1:] == scores.shape[1:] and len({1, len(given), len(scores)}) <= 2
+    if scores.ndim != 2 or not (scores.size and given.size and fitting):
         raise DataError(
-            "scores and folds must each have a value per row, or be repeats by rows; got shapes "
-            f"{scores.shape} and {folds.shape}."
+            f"scores and folds must each have a value per label, or be repeats by rows; {shapes}."
         )
-    scores = np.atleast_2d(scores)
+    scores, given = np.broadcast_arrays(scores, given)
     check_limit("Repeats", len(scores), MAX_RUNS, "Give the scores as repeats by rows.")
-    return scores, np.broadcast_to(folds, scores.shape)
+    return labels, scores, given
+
+
+def _copies(classes: Ints, scores: Floats) -> int:
+    """How often the same predictions are stacked end to end. A coarse score repeats by chance."""
+    n_distinct = len(np.unique(scores))
+    if n_distinct >= _FINE:
+        for size in np.flatnonzero(scores[: 2 * n_distinct + 1] == scores[0])[1:]:
+            periodic = all(np.array_equal(a[size:], a[:-size]) for a in (classes, scores))
+            if periodic and len(scores) % size == 0:
+                return int(len(scores) // size)
+    return 1
 
 
 def _provenance(coded: CodedLabels, level: float, *columns: ArrayLike) -> Provenance:

@@ -55,6 +55,11 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Cross-validate `n_runs` times. Rows that share a label in `groups` share a fold."""
         chosen = build(NetSettings, {name: getattr(self, name) for name in fields_of(NetSettings)})
+        for name, rows in (("y", y), ("groups", groups), ("cv", self.cv)):
+            _check_order(getattr(X, "index", None), getattr(rows, "index", None), f"X and {name}")
+        self._columns = getattr(X, "columns", None)
+        factors = getattr(self.penalty_factors, "index", None)
+        _check_order(self._columns, factors, "X's columns and penalty_factors")
         with _as_data_error():
             x = self._features(X, reset=True)
             x, target = check_X_y(x, y, ensure_min_samples=3, estimator=self)
@@ -87,7 +92,10 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
     def _link(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coef_")
         with _as_data_error():
-            return self._features(X, reset=False) @ self.coef_ + self.intercept_
+            x = self._features(X, reset=False)
+        # scikit-learn checks only names that are text.
+        _check_order(self._columns, getattr(X, "columns", None), "The fitted and the new columns")
+        return x @ self.coef_ + self.intercept_
 
     def _features(self, X: ArrayLike, *, reset: bool) -> Floats:
         if isinstance(X, pd.DataFrame) and not X.empty:
@@ -201,6 +209,13 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
         null = logit(y.mean())
         bracket = null - score.max() - 1, null - score.min() + 1
         return float(brentq(lambda shift: expit(score + shift).mean() - y.mean(), *bracket))
+
+
+def _check_order(ours: Any, theirs: Any, what: str) -> None:
+    """Values are matched by position, so the same pandas labels in another order are a mistake."""
+    labelled = isinstance(ours, pd.Index) and isinstance(theirs, pd.Index)
+    if labelled and not ours.equals(theirs) and set(ours) == set(theirs):
+        raise DataError(f"{what} have the same labels in another order. Put them in one order.")
 
 
 def _complete_values(table: pd.DataFrame) -> Floats:

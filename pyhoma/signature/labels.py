@@ -48,6 +48,6 @@ def _position_of_positive(classes: list[Any], positive: Any, name: str) -> int:
     for position, label in enumerate(classes):
         # A flag gives every label as text, and a column of 1 and 2 may be read as 1.0 and 2.0.
         short = f"{label:.15g}" if isinstance(label, float) else label
-        if positive in (label, str(label), short):
+        if positive is not pd.NA and positive in (label, str(label), short):
             return position
     raise DataError(f"{name}: positive must be {choice}; got {positive!r}.")

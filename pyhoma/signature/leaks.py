@@ -11,6 +11,7 @@ from pyhoma.data.origin import origin_of
 from pyhoma.errors import DataError
 from pyhoma.signature.design import find_columns
 from pyhoma.signature.samples import Sample, Samples, label_codes
+from pyhoma.wording import counted
 
 _FEWEST_GROUPS = 5  # to tell how groups vary
 _FINGERPRINT_COLUMNS = 200
@@ -24,7 +25,7 @@ def guard(samples: Samples) -> Samples:
         for column in filter(None, (person, samples.settings.groups)):
             _check_labels_apart(samples.train, sample, name, column)
         _check_rows_apart(samples.train, sample, name)
-    train = _grouped(samples.train, person)
+    train = _noting_copies(_grouped(samples.train, person))
     external = {name: _few_groups(_grouped(s, person)) for name, s in samples.external.items()}
     return dataclasses.replace(
         samples, settings=train.cohort.settings, train=train, external=external
@@ -52,22 +53,46 @@ def _check_labels_apart(train: Sample, other: Sample, name: str, column: str) ->
 
 
 def _check_rows_apart(train: Sample, other: Sample, name: str) -> None:
-    """Rows are compared on the columns that tell most training rows apart, so not on codes."""
-    ours, theirs = (
-        pd.DataFrame(sample.x.values[:, :_FINGERPRINT_COLUMNS]) for sample in (train, other)
-    )
-    telling = (ours.nunique() > len(ours) / 2) & theirs.notna().any()
-    ours, theirs = (rows.loc[:, telling] for rows in (ours, theirs))
-    theirs = theirs[theirs.notna().sum(axis=1) >= _FINGERPRINT]
-    if theirs.empty:
-        return
-    hashes = [pd.util.hash_pandas_object(rows, index=False) for rows in (theirs, ours)]
-    if (both := hashes[0].isin(hashes[1])).any():
+    ours, theirs = _fingerprints(train, other)
+    both = theirs["hash"].isin(ours["hash"])
+    # On a few columns the odd row matches by chance, but not most of them.
+    both &= theirs["n_values"] >= (2 if both.mean() > 0.5 else _FINGERPRINT)
+    if both.any():
         first = other.cohort.table.index[both.idxmax()]
         raise DataError(
             f"{both.sum():,} rows of the {name} cohort, the first with index {first}, have the "
             "measurements of a training row, so it is no independent test. Take them out of one."
         )
+
+
+def _noting_copies(train: Sample) -> Sample:
+    """Say if copies of one row may fall on both sides of a split."""
+    rows = _fingerprints(train, train)[0]
+    rows = rows.assign(unit=rows.index if train.groups is None else train.groups)
+    rows = rows[rows["n_values"] >= _FINGERPRINT].drop_duplicates(["hash", "unit"])
+    if not (n_copies := int(rows["hash"].duplicated().sum())):
+        return train
+    return train.noting(
+        f"Found {counted(n_copies, 'row')} with the measurements of an earlier one. A person on "
+        "both sides of a split flatters the internal estimate: drop the copies, or set person."
+    )
+
+
+def _fingerprints(train: Sample, other: Sample) -> list[pd.DataFrame]:
+    """Each row's hash, on the columns that tell most training rows apart, so not on codes."""
+    ours, theirs = (
+        pd.DataFrame(sample.x.values[:, :_FINGERPRINT_COLUMNS]) for sample in (train, other)
+    )
+    telling = (ours.nunique() > len(ours.drop_duplicates()) / 2) & theirs.notna().any()
+    return [
+        pd.DataFrame(
+            {
+                "hash": pd.util.hash_pandas_object(rows, index=False) if telling.any() else 0,
+                "n_values": rows.notna().sum(axis=1),
+            }
+        )
+        for rows in (ours.loc[:, telling], theirs.loc[:, telling])
+    ]
 
 
 def _grouped(sample: Sample, person: str | None) -> Sample:

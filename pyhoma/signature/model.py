@@ -25,6 +25,7 @@ from pyhoma.signature.scores import is_above
 
 _FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
 _FEWEST_TO_SCALE = 10
+_TYPICAL = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,10 +113,17 @@ class SignatureModel(model_file.Contents):
         if absent := [n for n in (*self.signature, *self.design.covariates) if n not in columns]:
             near = suggest(absent[0], [str(label) for label in table.columns])
             raise DataError(f"The model needs {listing(absent)}, not in {name_of(table)}. {near}")
-        check_codes(
-            table, [found for name, found in columns.items() if name not in self.design.levels]
-        )
+        measured = [name for name in self.design.names if name in columns]
+        check_codes(table, [columns[name] for name in measured], self._typical(measured))
         return self.design.read(table, columns)
+
+    def _typical(self, names: list[str]) -> Floats:
+        """Values across the training range, which show up a code such as -99 even in one row."""
+        ends = self.preparation.mean + self.preparation.sd * self.usual
+        logged = self.design.is_logged
+        ends[:, logged] = np.exp(ends[:, logged]) - self.design.offset
+        low, high = ends[:, self.design.marking(names)]
+        return np.linspace(low, high, _TYPICAL)
 
     def score(self, x: Measurements) -> Floats:
         """The scores of what `read` gave."""

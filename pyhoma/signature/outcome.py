@@ -101,12 +101,15 @@ def measured_values(table: pd.DataFrame, column: str) -> Floats:
 
 
 def _code(given: pd.Series, positive: str | None, place: str) -> tuple[str, str]:
-    """Labels are text here, so the pairs that need no `positive` are spelt out."""
-    found = set(given)
-    for negative_first in (("0", "1"), ("False", "True")):
-        if positive is None and found == set(negative_first):
-            return negative_first
-    if positive not in found and positive and positive.removesuffix(".0") in found:
-        positive = positive.removesuffix(".0")
+    """Labels are text here, and 1, 1.0, True and TRUE mean the same."""
+    found = {_meaning(label): label for label in set(given)}
+    if positive is None and found.keys() == {"0", "1"}:
+        positive = found["1"]
+    elif positive is not None and positive not in found.values():
+        positive = found.get(_meaning(positive), positive)
     coded = code_labels(given.astype(object), positive, name=place)
     return coded.negative, coded.positive
+
+
+def _meaning(label: str) -> str:
+    return {"false": "0", "true": "1"}.get(label.lower(), label.removesuffix(".0"))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
-from pyhoma.data.columns import Names, check_roles, fold, listing
+from pyhoma.data.columns import Names, check_roles, listing
 from pyhoma.data.origin import locate
 from pyhoma.data.transform import is_categorical, levels_of
 from pyhoma.errors import DataError
@@ -15,6 +15,7 @@ from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission
 from pyhoma.signature.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.signature.sources import named_sources
 
 TRAINING = "training"
 INTERNAL = "internal"  # the training cohort, as scored by models that did not see the row
@@ -71,10 +72,7 @@ def design_of(cohort: Cohort[SignatureSettings]) -> Design:
 def _sources(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
     """The follow-up columns, which the table may lack, and those that give a HOMA-IR away."""
     later = [name for role in _FOLLOW_UP if (name := getattr(settings, role))]
-    sources = list(find_columns(table, later).values())
-    if "homa" in fold(settings.outcome):
-        sources += [n for n in Names.of(table).all if "homa" in fold(n) or fold(n) == "insulin"]
-    return sources
+    return [*find_columns(table, later).values(), *named_sources(Names.of(table).all, settings)]
 
 
 def _check_parts(settings: SignatureSettings, person: list[str]) -> None:

@@ -6,52 +6,45 @@ import itertools
 import re
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from pyhoma.data.columns import listing
-from pyhoma.errors import DataError
 from pyhoma.provenance import Provenance, hash_tables, python_versions
-from pyhoma.settings import as_dict, settings, takes
+from pyhoma.settings import as_dict, takes
 from pyhoma.signature import tables
 from pyhoma.signature.analysis import Analysis
 from pyhoma.signature.change import follow_ups
+from pyhoma.signature.keywords import Keywords, resolve
 from pyhoma.signature.leaks import guard
 from pyhoma.signature.nested import Nested
-from pyhoma.signature.preparation import often_missing
+from pyhoma.signature.preparation import often_missing, take
 from pyhoma.signature.published import Published
 from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.roles import INTERNAL, TRAINING
+from pyhoma.signature.roles import INTERNAL
 from pyhoma.signature.samples import Samples, open_samples, screened
 from pyhoma.signature.scores import Scores, in_two_class_folds
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.signature.sources import warnings_of
+from pyhoma.wording import counted
 from r_bridge import RWarning, session
 
 # Python has one set of warning filters per process, so studies on several threads take turns.
 _recording = threading.RLock()
 
 
-@settings
-class _Keywords(SignatureSettings):
-    external: Annotated[
-        Any, Field(description="A table of other people to test on, or several in a dict by name.")
-    ] = None
-
-
-@takes(_Keywords)
-def metabolite_signature(train: pd.DataFrame, keywords: _Keywords) -> SignatureStudy:
+@takes(Keywords)
+def metabolite_signature(train: pd.DataFrame, keywords: Keywords) -> SignatureStudy:
     """Choose and weigh features that predict the outcome, and measure how well they do.
 
     The model is an elastic net, fitted by R's glmnet. `where` filters the training table only.
     Every input is checked before R starts, and an empty signature is a result.
     """
-    given = as_dict(keywords)
-    external = _by_name(given.pop("external"), keywords.scale_separately)
-    samples = guard(open_samples(train, external, SignatureSettings(**given)))
+    train, external, settings = resolve(train, as_dict(keywords))
+    samples = guard(open_samples(train, external, settings))
     usable = screened(samples)
     if samples.settings.protocol == "published":
         protocol: Nested | Published = Published(samples := usable)
@@ -97,23 +90,6 @@ def metabolite_signature(train: pd.DataFrame, keywords: _Keywords) -> SignatureS
     )
 
 
-def _by_name(external: Any, scale_separately: tuple[str, ...]) -> dict[str, pd.DataFrame]:
-    if isinstance(external, pd.DataFrame):
-        external = {"external": external}
-    elif external is not None and not isinstance(external, Mapping):
-        kind = type(external).__name__
-        raise DataError(f"external: give a DataFrame, or a dict of them by name; got {kind}.")
-    named = {str(name): table for name, table in (external or {}).items()}
-    if taken := named.keys() & {INTERNAL, TRAINING}:
-        raise DataError(f"external: {taken.pop()!r} stands for the training cohort. Rename it.")
-    if unknown := [name for name in scale_separately if name not in named]:
-        known = listing(list(named)) or "none"
-        raise DataError(
-            f"scale_separately: no external cohort is {unknown[0]!r}; there are {known}."
-        )
-    return named
-
-
 def _other_models(protocol: Nested | Published, samples: Samples) -> dict[str, dict[str, Scores]]:
     others = {}
     if isinstance(protocol, Nested) and samples.design.covariates:
@@ -125,21 +101,24 @@ def _other_models(protocol: Nested | Published, samples: Samples) -> dict[str, d
 
 
 def _notes(samples: Samples, analysis: Analysis, resolved: SignatureSettings) -> Iterator[str]:
+    train, model = samples.train, analysis.model
+    used = take(train.x, columns=samples.design.marking([*model.signature, *model.design.numeric]))
+    yield from warnings_of(used.names, used.values, train.values, resolved)
     for name, sample in samples.all.items():
         yield from (f"In the {name} cohort: {note}" for note in sample.cohort.notes)
     for name, sample in samples.external.items():
         often = itertools.compress(sample.x.names, often_missing(sample.x, resolved.max_missing))
-        if sparse := [feature for feature in often if feature in analysis.model.signature]:
+        if sparse := [feature for feature in often if feature in model.signature]:
             yield f"In the {name} cohort, {listing(sparse)} (in the signature) is often missing."
     if passed_over := (resolved.n_bootstrap or len(analysis.refits)) - len(analysis.refits):
-        yield f"{passed_over:,} resamples had too few people to tune on, and were passed over."
+        yield f"Passed over {counted(passed_over, 'resample')} with too few people to tune on."
     internal = analysis.scores[INTERNAL]
     if internal.folds is not None and resolved.family == "binomial":
         one_class = (
             folds[~in_two_class_folds(internal.observed, folds)] for folds in internal.folds
         )
         if count := sum(len(np.unique(folds)) for folds in one_class):
-            yield f"{count:,} outer folds held one class only, and take no part in the AUC."
+            yield f"The AUC leaves out {counted(count, 'outer fold')} with one class only."
 
 
 @contextlib.contextmanager
@@ -155,4 +134,4 @@ def _r_warnings() -> Iterator[list[str]]:
             kinds[re.sub(r"-\d+|\d+(?=th)", "n", " ".join(str(one.message).split()))] += 1
         else:
             warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
-    notes += [f'R warned {count:,} times: "{text}".' for text, count in sorted(kinds.items())]
+    notes += [f'R warned {counted(n, "time")}: "{text}".' for text, n in sorted(kinds.items())]

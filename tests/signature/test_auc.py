@@ -112,7 +112,7 @@ def test_ties_are_flagged_and_delong_allows_for_them():
         (["a", "a", "b", "b", "b", "b"], "Fold a has only one class"),
         ([1, 2, np.nan, 1, 2, 1], "folds: 1 missing"),
         (pd.Series(["a", "b", None, "a", "b", "a"]), "folds"),
-        ([1, 2], "a value per row"),
+        ([1, 2], "a value per label"),
     ],
 )
 def test_folds_without_an_auc_are_refused(folds, message):

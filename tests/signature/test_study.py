@@ -229,7 +229,7 @@ def test_a_rare_class_gives_counted_notes_and_no_warning():
     study = quick(table, cutoff=table["y"].nlargest(6).min(), outer_folds=None, n_bootstrap=20)
     notes = " ".join(study.provenance.notes)
     assert study.settings.outer_folds == 5
-    assert f"{20 - study.n_refits} resamples had too few people" in notes
+    assert f"Passed over {20 - study.n_refits} resamples" in notes
     assert notes.count("R warned") == 1
 
 
@@ -237,5 +237,5 @@ def test_a_fold_of_one_class_is_counted():
     table = people()
     site = np.where(table["y"].rank() <= 5, "low", np.arange(60) % 3)
     study = quick(table.assign(site=site), folds="site", outer_folds=None, n_repeats=None)
-    assert "1 outer folds held one class only" in study.provenance.notes[0]
+    assert "leaves out 1 outer fold with one class" in study.provenance.notes[0]
     assert figure(study)["value"] > 0.7
