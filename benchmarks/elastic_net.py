@@ -16,8 +16,8 @@ from pyhoma.data.transform import standardise
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
+from pyhoma.signature.net.tuning import Net, Tuned, Tuner, tune_runs
 from pyhoma.signature.net_settings import Family
-from pyhoma.signature.tuning import Net, Tuned, Tuner, tune_runs
 from validation import plain_r, real_data
 
 PEER_RUNS = 8

@@ -8,7 +8,7 @@ import pytest
 from pyhoma import resampling
 from pyhoma.associations import target
 from pyhoma.data import transform
-from pyhoma.signature import cv_curve
+from pyhoma.signature.net import cv_curve
 from validation.test_cases import beside_its_script, r_run
 
 # The function, a piece of its source, what replaces it, and the script that must disagree.

@@ -13,7 +13,7 @@ from pyhoma.data.read import read_table
 from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.files import check_new, write_file
 from pyhoma.settings import as_dict
-from pyhoma.signature.model import load_model
+from pyhoma.signature.scoring.model import load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,8 +18,8 @@ from pyhoma.data.columns import Names
 from pyhoma.data.filters import parse_condition
 from pyhoma.data.origin import origin_of
 from pyhoma.data.spellings import MISSING
-from pyhoma.signature.design import find_columns
-from pyhoma.signature.roles import INTERNAL
+from pyhoma.signature.inputs.roles import INTERNAL
+from pyhoma.signature.scoring.design import find_columns
 from pyhoma.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Study, external_tables
 
@@ -83,8 +83,8 @@ def group_columns(study: Study) -> dict[str, str]:
 
 def _forest_input(study: Study) -> dict[str, Floats]:
     """Each cohort as missForest got it, after the logs and the values below a limit."""
-    from pyhoma.signature.published import transformed
-    from pyhoma.signature.samples import open_samples, screened
+    from pyhoma.signature.inputs.samples import open_samples, screened
+    from pyhoma.signature.protocols.published import transformed
 
     assert not isinstance(study, AssociationStudy)
     samples = screened(open_samples(study.data, study.external, study.settings))

@@ -111,7 +111,9 @@ def _of_associations(study: AssociationStudy, table: pd.DataFrame) -> dict[str, 
 
 
 def _of_signature(study: "SignatureStudy") -> dict[str, Any]:
-    from pyhoma.signature import model_file, settings, splits  # which an association study spares
+    from pyhoma.signature import settings
+    from pyhoma.signature.protocols import splits
+    from pyhoma.signature.scoring import model_file
 
     s, model = study.settings, study.model
     offset, binary = model.outcome.log_offset, s.family == "binomial"

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.spreadsheet import csv_bytes
-from pyhoma.signature.model import SignatureModel
+from pyhoma.signature.scoring.model import SignatureModel
 
 _AS_NUMBER = {"": "nan", "True": "1", "False": "0", "TRUE": "1", "FALSE": "0"}
 

@@ -22,7 +22,7 @@ from pyhoma.crosscheck.verification import Verification
 from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
-from pyhoma.signature.model import load_model
+from pyhoma.signature.scoring.model import load_model
 from pyhoma.studyfile.copies import read_copy
 from pyhoma.studyfile.plan import Plan, Study
 from pyhoma.studyfile.toml import read_plan

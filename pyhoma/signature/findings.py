@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyhoma.signature.roles import INTERNAL, TRAINING
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.wording import counted, joined
 
 if TYPE_CHECKING:

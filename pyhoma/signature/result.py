@@ -10,8 +10,8 @@ from pyhoma.arrays import Ints
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
 from pyhoma.signature import findings
-from pyhoma.signature.model import SignatureModel
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.scoring.model import SignatureModel
 from pyhoma.signature.settings import Protocol, SignatureSettings
 
 

@@ -16,19 +16,19 @@ from pyhoma.data.columns import listing
 from pyhoma.provenance import Provenance, hash_tables, python_versions
 from pyhoma.settings import as_dict, takes
 from pyhoma.signature import tables
-from pyhoma.signature.analysis import Analysis
-from pyhoma.signature.change import follow_ups
-from pyhoma.signature.keywords import Keywords, resolve
-from pyhoma.signature.leaks import guard
-from pyhoma.signature.nested import Nested
-from pyhoma.signature.preparation import often_missing, take
-from pyhoma.signature.published import Published
+from pyhoma.signature.evaluation.scores import Scores, in_two_class_folds
+from pyhoma.signature.inputs.keywords import Keywords, resolve
+from pyhoma.signature.inputs.leaks import guard
+from pyhoma.signature.inputs.roles import INTERNAL
+from pyhoma.signature.inputs.samples import Samples, open_samples, screened
+from pyhoma.signature.inputs.sources import warnings_of
+from pyhoma.signature.protocols.analysis import Analysis
+from pyhoma.signature.protocols.change import follow_ups
+from pyhoma.signature.protocols.nested import Nested
+from pyhoma.signature.protocols.published import Published
 from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.roles import INTERNAL
-from pyhoma.signature.samples import Samples, open_samples, screened
-from pyhoma.signature.scores import Scores, in_two_class_folds
+from pyhoma.signature.scoring.preparation import often_missing, take
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.sources import warnings_of
 from pyhoma.wording import counted
 from r_bridge import RWarning, session
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.explore.cohort import cohort_table
-from pyhoma.signature import curves, evaluation
-from pyhoma.signature.analysis import Analysis
-from pyhoma.signature.change import FollowUp
-from pyhoma.signature.design import find_columns
-from pyhoma.signature.evaluation import Figure
-from pyhoma.signature.preparation import missing, take
+from pyhoma.signature.evaluation import assessment, curves
+from pyhoma.signature.evaluation.assessment import Figure
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
+from pyhoma.signature.inputs.samples import Samples
+from pyhoma.signature.protocols.analysis import Analysis
+from pyhoma.signature.protocols.change import FollowUp
+from pyhoma.signature.protocols.stability import spread
 from pyhoma.signature.regression import logit
-from pyhoma.signature.roles import INTERNAL, TRAINING
-from pyhoma.signature.samples import Samples
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.scoring.design import find_columns
+from pyhoma.signature.scoring.preparation import missing, take
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.stability import spread
 
 SIGNATURE = "signature"
 Tables = dict[str, pd.DataFrame | None]
@@ -82,11 +82,11 @@ def of_scores(
             ({"cohort": c, "model": m}, curves.decision_curve(s)) for c, m, s in curved
         ),
         "comparisons": _stacked(
-            ({"cohort": c, "other_model": m}, pd.DataFrame(evaluation.compare(ours[c], s, family)))
+            ({"cohort": c, "other_model": m}, pd.DataFrame(assessment.compare(ours[c], s, family)))
             for c, m, s in rivals
         ),
         "other_models": _stacked(
-            ({"cohort": c, "model": m}, pd.DataFrame(evaluation.performance(s, family)))
+            ({"cohort": c, "model": m}, pd.DataFrame(assessment.performance(s, family)))
             for c, m, s in rivals
         ),
     }
@@ -131,7 +131,7 @@ def of_permutations(analysis: Analysis, settings: SignatureSettings) -> Tables:
 def _performance(analysis: Analysis, settings: SignatureSettings) -> pd.DataFrame:
     rows = []
     for cohort, scores in analysis.scores.items():
-        figures = [(figure, True) for figure in evaluation.performance(scores, settings.family)]
+        figures = [(figure, True) for figure in assessment.performance(scores, settings.family)]
         if analysis.refit_r2:
             refit = Figure("refit_adjusted_r2", analysis.refit_r2[cohort], np.nan, np.nan, "")
             figures.append((refit, False))
@@ -187,8 +187,8 @@ def _tuning(analysis: Analysis, published: bool) -> Tables:
 
 
 def _change_row(ours: Scores, plain: Scores) -> pd.DataFrame:
-    area, other = evaluation.area(ours), evaluation.area(plain)
-    test = next(evaluation.compare(ours, plain, "binomial"))
+    area, other = assessment.area(ours), assessment.area(plain)
+    test = next(assessment.compare(ours, plain, "binomial"))
     row = {"n": len(ours.observed), "auc": area.value, "lower": area.lower, "upper": area.upper}
     row |= {
         "baseline_auc": other.value,

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from scipy.special import expit, logit
 
-from pyhoma.signature import curves, evaluation, metrics
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation import assessment, curves, metrics
+from pyhoma.signature.evaluation.scores import Scores
 from validation.case import Case, Quantity, Values
 from validation.inputs import hard, package_data
 
@@ -41,8 +41,8 @@ def ours(given: Values) -> Values:
     link, other = logit(given["p"]), given["other"]
     linear, rival = (Scores(given["value"], scores[None]) for scores in (link, other))
     figures = [
-        *evaluation.performance(binary, "binomial"),
-        *evaluation.performance(linear, "gaussian"),
+        *assessment.performance(binary, "binomial"),
+        *assessment.performance(linear, "gaussian"),
     ]
     found = {f.metric: [f.value, f.lower, f.upper] for f in figures}
     dependent = np.column_stack([link, other, link - other])
@@ -50,7 +50,7 @@ def ours(given: Values) -> Values:
         "net_benefit": curves.decision_curve(binary)["net_benefit"],
         "r2": found["r2"][0],
         "rmse": found["rmse"][0],
-        "r2_difference": next(evaluation.compare(linear, rival, "gaussian")).difference,
+        "r2_difference": next(assessment.compare(linear, rival, "gaussian")).difference,
         "refit_adjusted_r2": metrics.refit_adjusted_r2(dependent, given["value"]),
     }
 

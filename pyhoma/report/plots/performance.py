@@ -12,9 +12,9 @@ from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.coefficients import outcome_name
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.signature.auc import Roc
+from pyhoma.signature.evaluation.auc import Roc
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.roles import INTERNAL, TRAINING
 from pyhoma.signature.tables import SIGNATURE
 
 SIDE = 2.4  # inches

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pyhoma.report.plots.performance import ADJUSTED_FOR
+from pyhoma.signature.inputs.roles import INTERNAL
 from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.roles import INTERNAL
 from pyhoma.signature.tables import SIGNATURE
 from pyhoma.wording import counted, joined
 

@@ -16,8 +16,8 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.provenance import Provenance, hash_tables, python_versions
 from pyhoma.results import Result
+from pyhoma.signature.evaluation.roc_band import normal_quantile, roc_band
 from pyhoma.signature.labels import CodedLabels, code_labels
-from pyhoma.signature.roc_band import normal_quantile, roc_band
 from r_bridge import InputError, checks, cvauc, proc, session
 
 _FINE = 10  # distinct scores

@@ -13,9 +13,9 @@ from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.detection import DetectionLimits
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_TABLE_BYTES, check_limit
-from pyhoma.signature.design import Design
-from pyhoma.signature.outcome import Outcome
-from pyhoma.signature.preparation import Preparation, Transform
+from pyhoma.signature.scoring.design import Design
+from pyhoma.signature.scoring.outcome import Outcome
+from pyhoma.signature.scoring.preparation import Preparation, Transform
 from pyhoma.signature.settings import Protocol
 
 FORMAT = "pyhoma-signature-model"

@@ -8,7 +8,7 @@ The rule is empirical; `benchmarks/shortened_path.py` tests it against `cv.glmne
 import numpy as np
 
 from pyhoma.arrays import Mask
-from pyhoma.signature.cv_curve import Curve
+from pyhoma.signature.net.cv_curve import Curve
 
 # The other losses hardly punish overfitting, and their curves wander to the end of the path.
 SMOOTH_LOSSES = ("mse", "deviance")

@@ -16,12 +16,12 @@ from pyhoma.data.columns import listing, suggest
 from pyhoma.data.origin import name_of
 from pyhoma.errors import DataError
 from pyhoma.files import write_file
-from pyhoma.signature import model_file
-from pyhoma.signature.design import find_columns
-from pyhoma.signature.estimate import TAILS
-from pyhoma.signature.preparation import Preparation, missing, take, unvarying
+from pyhoma.signature.evaluation.estimate import TAILS
+from pyhoma.signature.evaluation.scores import is_above
 from pyhoma.signature.regression import predict
-from pyhoma.signature.scores import is_above
+from pyhoma.signature.scoring import model_file
+from pyhoma.signature.scoring.design import find_columns
+from pyhoma.signature.scoring.preparation import Preparation, missing, take, unvarying
 
 _FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
 _FEWEST_TO_SCALE = 10

@@ -10,7 +10,7 @@ from pydantic import Field
 from pyhoma.data.columns import Names, listing
 from pyhoma.errors import DataError
 from pyhoma.settings import build, settings
-from pyhoma.signature.roles import INTERNAL, TRAINING
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.signature.settings import SignatureSettings
 
 _OR_LABELS = "Its name, or a label per row."

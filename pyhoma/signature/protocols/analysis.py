@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.signature.model import SignatureModel
-from pyhoma.signature.permutation import PermutationTest
-from pyhoma.signature.samples import Sample
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.inputs.samples import Sample
+from pyhoma.signature.net.tuning import Tuned
+from pyhoma.signature.protocols.permutation import PermutationTest
+from pyhoma.signature.scoring.model import SignatureModel
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.tuning import Tuned
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,9 +16,14 @@ from numpy.typing import ArrayLike
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
 from pyhoma.parallel import run_tasks
-from pyhoma.signature.cv_curve import Curve, cv_curve
+from pyhoma.signature.net.cv_curve import Curve, cv_curve
+from pyhoma.signature.net.shortening import (
+    SMOOTH_LOSSES,
+    depths_to_try,
+    is_past_minimum,
+    safe_depth,
+)
 from pyhoma.signature.net_settings import Family, Loss, NetSettings, Rule
-from pyhoma.signature.shortening import SMOOTH_LOSSES, depths_to_try, is_past_minimum, safe_depth
 from r_bridge import InputError
 from r_bridge.glmnet import Glmnet, check_measure
 from r_bridge.glmnet_path import Path

@@ -13,9 +13,9 @@ from pyhoma.data.transform import is_categorical, levels_of
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission
-from pyhoma.signature.design import Design, find_columns
+from pyhoma.signature.inputs.sources import named_sources
+from pyhoma.signature.scoring.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.sources import named_sources
 
 TRAINING = "training"
 INTERNAL = "internal"  # the training cohort, as scored by models that did not see the row

@@ -13,18 +13,18 @@ from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
-from pyhoma.signature.analysis import Analysis, cohort_scores, threshold_for
-from pyhoma.signature.design import Design
-from pyhoma.signature.metrics import refit_adjusted_r2
-from pyhoma.signature.model import SignatureModel, usual_range
+from pyhoma.signature.evaluation.metrics import refit_adjusted_r2
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
+from pyhoma.signature.inputs.samples import Sample, Samples
+from pyhoma.signature.net.tuning import Net, Tuned, Tuner, tune_runs
 from pyhoma.signature.net_settings import NetSettings
-from pyhoma.signature.preparation import Preparation, Transform, missing
+from pyhoma.signature.protocols.analysis import Analysis, cohort_scores, threshold_for
 from pyhoma.signature.regression import predict
-from pyhoma.signature.roles import INTERNAL, TRAINING
-from pyhoma.signature.samples import Sample, Samples
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.scoring.design import Design
+from pyhoma.signature.scoring.model import SignatureModel, usual_range
+from pyhoma.signature.scoring.preparation import Preparation, Transform, missing
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.tuning import Net, Tuned, Tuner, tune_runs
 from r_bridge import missforest
 
 

@@ -16,14 +16,14 @@ from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.resampling import group_codes
 from pyhoma.rng import RRandom
-from pyhoma.signature.design import find_columns
-from pyhoma.signature.outcome import measured_values
-from pyhoma.signature.pipeline import by_row
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.inputs.samples import Sample, Samples
+from pyhoma.signature.protocols.pipeline import by_row
+from pyhoma.signature.protocols.splits import Splitter, training_rows
 from pyhoma.signature.regression import predict, regress
-from pyhoma.signature.samples import Sample, Samples
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.scoring.design import find_columns
+from pyhoma.signature.scoring.outcome import measured_values
 from pyhoma.signature.settings import OUTER_FOLDS, REPEATS, SignatureSettings
-from pyhoma.signature.splits import Splitter, training_rows
 
 _FEWEST = 5  # on each side of the median
 

@@ -17,10 +17,16 @@ from pyhoma.data.origin import locate, name_of
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.resampling import group_codes
-from pyhoma.signature.design import Design, find_columns
-from pyhoma.signature.outcome import Outcome, define_outcome
-from pyhoma.signature.preparation import missing, often_missing, take, unvarying, usable_columns
-from pyhoma.signature.roles import TRAINING, design_of, open_training
+from pyhoma.signature.inputs.roles import TRAINING, design_of, open_training
+from pyhoma.signature.scoring.design import Design, find_columns
+from pyhoma.signature.scoring.outcome import Outcome, define_outcome
+from pyhoma.signature.scoring.preparation import (
+    missing,
+    often_missing,
+    take,
+    unvarying,
+    usable_columns,
+)
 from pyhoma.signature.settings import SignatureSettings
 
 Opened = Cohort[SignatureSettings]

@@ -1,7 +1,7 @@
 """Measures of prediction, each with every row's influence on it.
 
 A measure's error is, to first order, the sum of the influences. Summing them within folds or
-groups therefore gives one way to a standard error for all measures (`pyhoma.signature.estimate`).
+groups therefore gives one way to a standard error for all measures (see `estimate`).
 """
 
 from typing import NamedTuple

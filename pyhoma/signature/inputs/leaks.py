@@ -9,8 +9,8 @@ from pyhoma.arrays import Ints
 from pyhoma.data.cells import labels
 from pyhoma.data.origin import origin_of
 from pyhoma.errors import DataError
-from pyhoma.signature.design import find_columns
-from pyhoma.signature.samples import Sample, Samples, label_codes
+from pyhoma.signature.inputs.samples import Sample, Samples, label_codes
+from pyhoma.signature.scoring.design import find_columns
 from pyhoma.wording import counted
 
 _FEWEST_GROUPS = 5  # to tell how groups vary

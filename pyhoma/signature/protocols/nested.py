@@ -9,16 +9,18 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.parallel import run_tasks
 from pyhoma.rng import RRandom
-from pyhoma.signature.analysis import Analysis, cohort_scores, threshold_for
-from pyhoma.signature.leaks import check_nested
-from pyhoma.signature.model import SignatureModel, usual_range
-from pyhoma.signature.permutation import permutation_test
-from pyhoma.signature.pipeline import Fit, Pipeline, by_row
-from pyhoma.signature.preparation import take
+from pyhoma.signature.evaluation.scores import Scores, in_two_class_folds
+from pyhoma.signature.inputs.leaks import check_nested
+from pyhoma.signature.inputs.roles import INTERNAL
+from pyhoma.signature.inputs.samples import Samples, label_codes
+from pyhoma.signature.protocols.analysis import Analysis, cohort_scores, threshold_for
+from pyhoma.signature.protocols.permutation import permutation_test
+from pyhoma.signature.protocols.pipeline import Fit, Pipeline, by_row
+from pyhoma.signature.protocols.splits import FEWEST_TO_TUNE, Splitter, training_rows
+from pyhoma.signature.protocols.stability import bootstrap
 from pyhoma.signature.regression import predict
-from pyhoma.signature.roles import INTERNAL
-from pyhoma.signature.samples import Samples, label_codes
-from pyhoma.signature.scores import Scores, in_two_class_folds
+from pyhoma.signature.scoring.model import SignatureModel, usual_range
+from pyhoma.signature.scoring.preparation import take
 from pyhoma.signature.settings import (
     BOOTSTRAP_DRAWS,
     OUTER_FOLDS,
@@ -26,8 +28,6 @@ from pyhoma.signature.settings import (
     REPEATS,
     SignatureSettings,
 )
-from pyhoma.signature.splits import FEWEST_TO_TUNE, Splitter, training_rows
-from pyhoma.signature.stability import bootstrap
 
 
 class Nested:

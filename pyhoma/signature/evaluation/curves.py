@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from pyhoma.signature.auc import roc
-from pyhoma.signature.estimate import LEVEL
-from pyhoma.signature.roc_band import normal_quantile, wilson
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation.auc import roc
+from pyhoma.signature.evaluation.estimate import LEVEL
+from pyhoma.signature.evaluation.roc_band import normal_quantile, wilson
+from pyhoma.signature.evaluation.scores import Scores
 
 _MOST_BINS = 10
 _ROWS_PER_BIN = 20

@@ -21,9 +21,9 @@ from pyhoma.errors import DataError
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
 from pyhoma.settings import SampleKind, StudySettings, build, fields_of
-from pyhoma.signature.given_folds import given_folds
+from pyhoma.signature.net.given_folds import given_folds
+from pyhoma.signature.net.tuning import Net, tune_runs
 from pyhoma.signature.net_settings import Family, Loss, NetSettings
-from pyhoma.signature.tuning import Net, tune_runs
 
 
 class _RepeatedElasticNet(BaseEstimator, ABC):

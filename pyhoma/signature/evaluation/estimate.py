@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from pyhoma.arrays import Floats
-from pyhoma.signature.metrics import Measure
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation.metrics import Measure
+from pyhoma.signature.evaluation.scores import Scores
 
 LEVEL = 0.95
 TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)

@@ -14,13 +14,13 @@ import numpy as np
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.data.cells import Measurements
 from pyhoma.parallel import run_tasks
-from pyhoma.signature.design import Design
+from pyhoma.signature.net.tuning import Net, Tuner
 from pyhoma.signature.net_settings import Family
-from pyhoma.signature.preparation import Preparation, missing, take, usable_columns
+from pyhoma.signature.protocols.splits import Split
 from pyhoma.signature.regression import predict, regress
+from pyhoma.signature.scoring.design import Design
+from pyhoma.signature.scoring.preparation import Preparation, missing, take, usable_columns
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.splits import Split
-from pyhoma.signature.tuning import Net, Tuner
 
 
 class Fit(NamedTuple):

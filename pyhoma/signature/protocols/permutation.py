@@ -14,12 +14,12 @@ import numpy as np
 from pyhoma.arrays import Floats, Ints
 from pyhoma.parallel import run_tasks
 from pyhoma.rng import RRandom
-from pyhoma.signature.evaluation import main_estimate
-from pyhoma.signature.pipeline import Pipeline, by_row
-from pyhoma.signature.preparation import take
-from pyhoma.signature.scores import Scores
+from pyhoma.signature.evaluation.assessment import main_estimate
+from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.protocols.pipeline import Pipeline, by_row
+from pyhoma.signature.protocols.splits import Split
+from pyhoma.signature.scoring.preparation import take
 from pyhoma.signature.settings import SignatureSettings
-from pyhoma.signature.splits import Split
 
 
 @dataclass(frozen=True, eq=False)

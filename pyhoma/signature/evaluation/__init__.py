@@ -1,0 +1,1 @@
+"""How well scores predict: metrics, their intervals, and curves."""

@@ -1,0 +1,1 @@
+"""The elastic net: glmnet's fits, their cross-validation, and the estimators."""

@@ -1,0 +1,1 @@
+"""The published and the nested procedure, and the resampling around them."""
