@@ -1,5 +1,6 @@
 """Where a result came from, and what was left out of it."""
 
+import functools
 import hashlib
 import json
 import platform
@@ -14,7 +15,8 @@ import pandas as pd
 from pyhoma.wording import counted, joined
 
 NAMES_SHOWN = 12
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**18
+_version = functools.cache(metadata.version)
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Provenance:
 def python_versions() -> dict[str, str]:
     """The versions of Python and of the packages that compute."""
     packages = ("pyhoma-r", "numpy", "scipy", "pandas", "scikit-learn")
-    return {"python": platform.python_version()} | {p: metadata.version(p) for p in packages}
+    return {"python": platform.python_version()} | {p: _version(p) for p in packages}
 
 
 def hash_tables(tables: Iterable[pd.DataFrame]) -> str:

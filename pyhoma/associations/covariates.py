@@ -14,6 +14,7 @@ from pyhoma.associations.projection import (
     joint_basis,
     orthonormal_bases,
     project_out,
+    squares,
     variance_partition,
 )
 from pyhoma.data.cells import measurements
@@ -56,6 +57,11 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's mean and regression on the covariates. `y` is ignored."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """`fit`, and what its regressions leave of the same rows."""
         table = self._table(X, reset=True)
         self.covariates_ = _chosen(table, self.covariates, "covariates")
         coded = _chosen(table, self.categorical, "categorical")
@@ -67,21 +73,22 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             if name in coded or is_categorical(table[name])
         }
         values = self._values(table)
-        centred, self._means, sds = standardise(values)
-        centred *= sds
-        terms = {name: self._term(table, values, name) for name in self.covariates_}
-        found = orthonormal_bases(standardise(term)[0] for term in terms.values())
-        bases = dict(zip(terms, found, strict=True))
+        terms = (self._term(table, values, name) for name in self.covariates_)
+        found = orthonormal_bases(standardise(term)[0] for term in terms)
+        bases = dict(zip(self.covariates_, found, strict=True))
         self.skipped_ = tuple(name for name, basis in bases.items() if not basis.any())
+        design, self._design_means, design_sds = standardise(self._design(table, values))
+        centred, self._means, sds = standardise(values, in_place=True)
+        centred *= sds
         self.variance_partition_ = variance_partition(centred, table.columns, bases)
 
         basis = joint_basis(found, centred)
         basis = basis[:, basis.any(axis=0)]
-        design, self._design_means, design_sds = standardise(self._design(table, values))
         slopes = np.linalg.lstsq(basis.T @ design, basis.T @ centred)[0]
         self._slopes = slopes / design_sds[:, None]
-        self._used_up = ~project_out(centred, basis).any(axis=0)
-        return self
+        left = project_out(centred, basis)
+        self._used_up = squares(left) == 0
+        return left
 
     def transform(self, X: Any) -> Floats:
         """What the regressions learnt in `fit` leave of these rows."""
@@ -90,7 +97,7 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         values = self._values(table)
         design = self._design(table, values) - self._design_means
         values -= self._means
-        values -= design @ self._slopes
+        values -= (self._slopes.T @ design.T).T  # in the memory order of `values`
         values[:, self._used_up] = 0
         return values
 
@@ -105,8 +112,10 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
     def _values(self, table: pd.DataFrame) -> Floats:
         """Every column as numbers, a categorical one as the numbers of its levels."""
         numeric = ~table.columns.isin(list(self.levels_))
-        values = np.empty(table.shape, order="F")
-        values[:, numeric] = measurements(table, table.columns[numeric]).values
+        values = measured = measurements(table, table.columns[numeric].tolist()).values
+        if self.levels_:
+            values = np.empty(table.shape, order="F")
+            values[:, numeric] = measured
         for name, levels in self.levels_.items():
             codes = level_codes(table, name, levels)
             values[:, table.columns.get_loc(name)] = np.where(codes < 0, np.nan, codes)

@@ -54,7 +54,11 @@ def rank_of(basis: Floats) -> int:
 
 def project_out(values: Floats, basis: Floats) -> Floats:
     """A new array of what the basis leaves. Used-up columns are zeros, not rounding noise."""
-    left = basis @ -(transposed(basis) @ values)
+    weights = -(transposed(basis) @ values)
+    # Adding arrays is several times faster when they share a memory order.
+    left = (
+        (weights.T @ basis.T).T if weights.ndim == 2 and np.isfortran(values) else basis @ weights
+    )
     left += values
     used_up = squares(left) <= USED_UP**2 * squares(values)
     if used_up.any():

@@ -59,19 +59,20 @@ def standardise(values: Floats, *, in_place: bool = False) -> tuple[Floats, Floa
     """
     z = values if in_place else np.array(values, dtype=float)
     constant, missing = constant_columns(z), np.isnan(z)
-    counts = len(z) - missing.sum(axis=0)
-    np.copyto(z, 0, where=missing)
+    gaps, n_missing = (missing, missing.sum(axis=0)) if missing.any() else (slice(0), 0)
+    counts = len(z) - n_missing
+    z[gaps] = 0
     means = np.zeros(z.shape[1:])
     for _ in range(2):  # The second pass takes out the rounding error of a large mean.
         shift = z.sum(axis=0) / np.maximum(counts, 1)
         z -= shift
         means = means + shift
-        np.copyto(z, 0, where=missing)
-    np.copyto(z, 0, where=constant)
+        z[gaps] = 0
+    z[..., constant] = 0
     squares = np.einsum("i...,i...->...", z, z)
     sds = np.where(constant, 1, np.sqrt(squares / np.maximum(counts - 1, 1)))
     z /= sds
-    np.copyto(z, np.nan, where=missing)
+    z[gaps] = np.nan
     return z, means, sds
 
 

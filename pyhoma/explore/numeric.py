@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import measurements
-from pyhoma.data.codes import check_codes
+from pyhoma.data.codes import check_codes, suspected_codes
 from pyhoma.data.columns import Names, select
 from pyhoma.data.detection import DetectionLimits
 from pyhoma.data.transform import is_categorical, levels_of, log_columns
@@ -92,7 +93,7 @@ def numbers(
 ) -> Floats:
     """The columns with NaN where missing, low values where below a limit, and logs taken."""
     cells = measurements(table, names)
-    check_codes(table, names)
+    check_codes(table, list(compress(names, suspected_codes(cells.values))))
     if cells.below is not None and cells.below.any():
         limits = DetectionLimits.learn(cells.values, cells.limits)
         limits.fill(cells.values, cells.below, cells.limits)

@@ -102,9 +102,8 @@ def _sweep(sums: list[list[Floats]]) -> Coefficients:
 def _spearman(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
     """Rank once for the complete columns, and again for each pair that misses a value."""
     rank_x, rank_z = _ranker(x.T), _ranker(z.T)
-    all_rows = np.ones((1, len(x)), dtype=bool)
-    ranked_y = None if y is None else _ranker(y.T)(all_rows).T
-    found = _pearson(rank_x(all_rows).T, ranked_y, rank_z(all_rows).T)
+    ranked_y = None if y is None else _ranker(y.T)(None).T
+    found = _pearson(rank_x(None).T, ranked_y, rank_z(None).T)
     has_x = ~np.isnan(x.T)
     rank_covariates = [_ranker(covariate[None]) for covariate in z.T]
     for j, column in enumerate((x if y is None else y).T):
@@ -123,7 +122,7 @@ def _spearman(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
     return found
 
 
-def _ranker(variables: Floats) -> Callable[[Mask], Floats]:
+def _ranker(variables: Floats) -> Callable[[Mask | None], Floats]:
     """Sort each row of `variables` once; then centred mid-ranks within any subset are counts."""
     order = np.argsort(variables, axis=1)
     ordered = np.take_along_axis(variables, order, axis=1)
@@ -138,7 +137,9 @@ def _ranker(variables: Floats) -> Callable[[Mask], Floats]:
     np.put_along_axis(start, order, starts, axis=1)
     np.put_along_axis(stop, order, stops, axis=1)
 
-    def ranks(used: Mask) -> Floats:
+    def ranks(used: Mask | None) -> Floats:
+        if used is None:  # all of them
+            return (start + stop - n) / 2
         counts = np.pad(np.take_along_axis(used, order, axis=1), ((0, 0), (1, 0))).cumsum(axis=1)
         below, through = (np.take_along_axis(counts, at, axis=1) for at in (start, stop))
         return (below + through - counts[:, -1:]) / 2

@@ -99,7 +99,8 @@ def pca(table: pd.DataFrame, settings: PcaSettings) -> Pca:
     values = numbers(table, chosen, record, logged, settings.log_offset)
     values, names = _varying(values, pd.Index(chosen), record)
     values, rows = _complete(values, table.index, settings.impute, record)
-    values, names = _varying(values, names, record)
+    if len(rows) < len(table):
+        values, names = _varying(values, names, record)
     z, _, sds = standardise(values, in_place=True)
     if not settings.scale:
         z *= sds
@@ -146,7 +147,7 @@ def outlier_distances(z: Floats, components: Components) -> Distances:
     scores, loadings, variances = components
     kept = scores.shape[1]
     score = np.sqrt((scores**2 / variances[:kept]).sum(axis=1))
-    residuals = scores @ loadings.T
+    residuals = np.matmul(scores, loadings.T, out=np.empty_like(z))
     residuals -= z
     orthogonal = np.sqrt(np.einsum("ij,ij->i", residuals, residuals))
     # At full rank only rounding is left, which must not make outliers.
