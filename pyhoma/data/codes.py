@@ -19,32 +19,27 @@ _FAR = 3  # times the range of the other values
 _ENOUGH = 10  # other values, for their range to say something
 
 
-def suspected_codes(values: Floats) -> list[dict[float, int]]:
-    """For each column, the usual codes that plainly lie apart, each with its first position."""
+def suspected_codes(values: Floats, usual: Floats | None = None) -> list[dict[float, int]]:
+    """For each column, the common codes that plainly lie apart, each with its first position."""
+    if usual is not None:
+        return [_outside(column, *ends) for column, ends in zip(values.T, usual.T, strict=True)]
     low = np.fmin.reduce(values, axis=0, initial=np.nan)
     high = np.fmax.reduce(values, axis=0, initial=np.nan)
     possible = np.isin(low, _LOW) | np.isin(high, _HIGH)
     return [_codes(values[:, j]) if look else {} for j, look in enumerate(possible)]
 
 
-def check_codes(table: pd.DataFrame, names: Sequence[str], typical: Floats | None = None) -> None:
+def check_codes(table: pd.DataFrame, names: Sequence[str], usual: Floats | None = None) -> None:
     """Refuse to take suspected codes in these columns for measurements.
 
-    `typical` holds more rows to tell them by, for a table that may be too short for that.
+    With `usual`, a low and a high value per column, no other row has a say in a cell's verdict.
     """
     real = table.attrs.get(REAL_VALUES, ())
-    more = np.empty((0, len(names))) if typical is None else typical
-    found = [
-        (name, code, position)
-        for columns, cells in scan(table, names)
-        for name, codes in zip(
-            names[columns],
-            suspected_codes(np.vstack([cells.values, more[:, columns]])),
-            strict=True,
-        )
-        for code, position in codes.items()
-        if code not in real and position < len(table)
-    ]
+    found = []
+    for block, cells in scan(table, names):
+        suspects = suspected_codes(cells.values, None if usual is None else usual[:, block])
+        for name, some in zip(names[block], suspects, strict=True):
+            found += [(name, code, row) for code, row in some.items() if code not in real]
     if found:
         name, code, position = found[0]
         codes = [f"{value:.8g}" for value in sorted({code for _, code, _ in found}, reverse=True)]
@@ -59,20 +54,21 @@ def check_codes(table: pd.DataFrame, names: Sequence[str], typical: Floats | Non
 
 
 def _codes(column: Floats) -> dict[float, int]:
-    usual = np.isin(column, _LOW + _HIGH)
-    others = column[~usual & np.isfinite(column)]
+    others = column[~np.isin(column, _LOW + _HIGH) & np.isfinite(column)]
     if not len(others):
         return {}
-    reach = _FAR * np.ptp(others) if len(others) >= _ENOUGH else np.inf
-    found = {}
-    for code in np.unique(column[usual]).tolist():
-        where = np.flatnonzero(column == code)
-        if code < 0:
-            apart = others.min() >= 0 or code < others.min() - reach
-        else:
-            # Skewed whole numbers, such as peak heights, can reach 999 once by chance.
-            by_chance = len(where) == 1 and len(np.unique(others)) > _ENOUGH and not any(others % 1)
-            apart = code > others.max() + reach and not by_chance
-        if apart:
-            found[code] = int(where[0])
+    found = _outside(column, others.min(), others.max(), trusted=len(others) >= _ENOUGH)
+    # Skewed whole numbers, such as peak heights, can reach 999 once by chance.
+    if len(np.unique(others)) > _ENOUGH and not any(others % 1):
+        return {c: row for c, row in found.items() if c < 0 or np.sum(column == c) > 1}
     return found
+
+
+def _outside(column: Floats, low: float, high: float, *, trusted: bool = True) -> dict[float, int]:
+    """The codes that are negative where nothing else is, or far from a `trusted` range."""
+    reach = _FAR * (high - low) if trusted else np.inf
+    return {
+        code: int(np.argmax(column == code))
+        for code in np.unique(column[np.isin(column, _LOW + _HIGH)]).tolist()
+        if (low >= 0 or code < low - reach if code < 0 else code > high + reach)
+    }

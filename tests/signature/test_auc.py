@@ -145,3 +145,21 @@ def test_the_band_covers_the_true_curve():
         truth = norm.sf(norm.ppf(band["specificity"]) - 1)
         covered.append((band["lower"] <= truth) & (truth <= band["upper"]))
     assert 0.93 < np.mean(covered) < 0.98
+
+
+def test_stacked_copies_are_repeats_unless_the_score_is_coarse():
+    labels, folds = np.arange(40) % 2, np.arange(40) // 8
+    scores = labels + np.random.default_rng(1).normal(size=40)
+    once = cv_auc(labels, scores, folds)
+    for shape in (10, (10, 1)):
+        stacked = cv_auc(*(np.tile(column, shape) for column in (labels, scores, folds)))
+        assert (len(stacked.repeats), stacked.se) == (10, pytest.approx(once.se))
+    assert len(cv_auc(labels, np.arange(40) % 4, folds).repeats) == 1
+
+
+@pytest.mark.parametrize(
+    "scores", [pd.Series(list("124356"), dtype=object), np.ma.masked_equal([1, 2, 4, 3, 5, 6], 4)]
+)
+def test_text_and_masked_cells_are_no_scores(scores):
+    with pytest.raises(DataError, match=r"is text|1 missing"):
+        roc(CLASSES, scores)

@@ -167,3 +167,12 @@ def test_a_class_of_three_fits_on_stratified_folds_with_glmnets_warning():
 def test_auc_on_small_folds_gives_way_to_the_deviance_and_says_so():
     with pytest.warns(UserWarning, match="10 rows a fold"):
         assert Classifier(n_runs=1, loss="auc").fit(X, LABELS).cv_curve_.loss == "deviance"
+
+
+def test_the_same_labels_in_another_order_are_refused():
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)))
+    net, y = Regressor(n_runs=1, n_folds=3), x.sum(axis=1)
+    with pytest.raises(DataError, match="X and y have the same labels in another order"):
+        net.fit(x, y[::-1])
+    with pytest.raises(DataError, match="new columns have the same labels in another order"):
+        net.fit(x, y).predict(x[[2, 1, 0]])

@@ -160,3 +160,31 @@ def test_a_path_that_cannot_be_used_is_named(model, tmp_path):
         with pytest.raises(DataError, match="Cannot write"):
             model.save(path)
     assert [path.name for path in tmp_path.iterdir()] == ["folder"]
+
+
+@pytest.mark.parametrize("n_rows", [1, 40])
+@pytest.mark.parametrize(("column", "code"), [("x0", -9), ("x0", 99), ("age", -99), ("age", 999)])
+def test_a_code_is_refused_whoever_else_is_there(model, n_rows, column, code):
+    table = people(n_rows)
+    table.loc[0, column] = code
+    with pytest.raises(DataError, match=f"'{column}', row with index 0: {code} .* a code"):
+        model.score_table(table)
+
+
+def test_a_plausible_99_is_scored_whoever_else_is_there(model):
+    table = people(20).assign(age=[99, *np.linspace(50, 52, 19)])
+    assert model.predict(table)[0] == model.predict(table[:1])[0]
+
+
+def test_a_column_of_mostly_zeros_tells_codes_from_values(r):
+    table = people(100).assign(packs=[150.0, 60.0, *[0.0] * 98])
+    model = quick(table, features=["x*", "packs"]).model
+    assert np.isfinite(model.predict(table[:1].assign(packs=99))).all()
+    with pytest.raises(DataError, match="a code"):
+        model.predict(table[:1].assign(packs=-9))
+
+
+def test_a_cohort_in_other_units_may_hold_a_99(r):
+    other = people(seed=1).eval("x0 = x0 * 100")
+    other.loc[0, "x0"] = 99
+    assert list(quick(people(), external=other).scale["feature"]) == ["x0"]

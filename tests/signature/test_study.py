@@ -153,7 +153,8 @@ def test_labels_give_the_same_model_as_the_cut_off():
     high = table["y"] > table["y"].median()
     expected = internal_scores(quick(table))
     words = table.assign(y=np.where(high, "high", "low"))
-    for coded, positive in ((words["y"], "high"), (high, None), (high * 1.0, None), (high + 1, 2)):
+    spelt = [(np.where(high, "TRUE", "FALSE"), None), (high, 1), (high + 1, 2.0), (high + 1, 2)]
+    for coded, positive in ((words["y"], "high"), (high, None), (high * 1.0, None), *spelt):
         study = quick(table.assign(y=coded), positive=positive)
         assert np.array_equal(internal_scores(study), expected)
     assert "being 'high'" in quick(words, positive="high").findings()[0]

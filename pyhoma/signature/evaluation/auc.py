@@ -258,11 +258,10 @@ def _by_repeat(labels: Any, scores: Floats, folds: ArrayLike) -> tuple[Any, Floa
 
 def _copies(classes: Ints, scores: Floats) -> int:
     """How often the same predictions are stacked end to end. A coarse score repeats by chance."""
-    n_distinct = len(np.unique(scores))
-    if n_distinct >= _FINE:
-        for size in np.flatnonzero(scores[: 2 * n_distinct + 1] == scores[0])[1:]:
-            periodic = all(np.array_equal(a[size:], a[:-size]) for a in (classes, scores))
-            if periodic and len(scores) % size == 0:
+    if len(np.unique(scores)) >= _FINE:
+        sizes = np.arange(_FINE, len(scores))
+        for size in sizes[len(scores) % sizes == 0]:
+            if all(np.array_equal(a[size:], a[:-size]) for a in (classes, scores)):
                 return int(len(scores) // size)
     return 1
 

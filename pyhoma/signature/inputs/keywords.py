@@ -1,10 +1,10 @@
 """What only a Python caller can give: tables as `external`, and labels in place of a column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from pydantic import Field
 
 from pyhoma.data.columns import Names, listing
@@ -53,11 +53,13 @@ def resolve(
         added[role] = labels.rename(role)
         return role
 
-    if np.ndim(given["groups"]):
+    if is_list_like(given["groups"]):
         given["groups"] = column(given["groups"], "groups")
-    if repeats := _repeats(given["folds"], len(train)):
-        given["folds"] = [column(folds, f"folds_{n}") for n, folds in enumerate(repeats, 1)]
-    # Shallow copies, so that the result does not change with the caller's later edits.
+    given["folds"] = [
+        folds if isinstance(folds, str) else column(folds, f"folds_{n}")
+        for n, folds in enumerate(_repeats(given["folds"], len(train)), 1)
+    ]
+    # Shallow copies, so that the caller may go on to add or drop columns.
     table = pd.concat([train, *added.values()], axis=1) if added else train.copy(deep=False)
     table.attrs = train.attrs
     external = {name: other.copy(deep=False) for name, other in external.items()}
@@ -66,17 +68,18 @@ def resolve(
 
 def _by_name(external: Any, scale_separately: tuple[str, ...]) -> dict[str, pd.DataFrame]:
     if not isinstance(external, Mapping):
-        tables = external if isinstance(external, list | tuple) else [external]
+        tables = [] if external is None else [external]
+        tables = list(external) if isinstance(external, list | tuple) else tables
         numbered = {f"external_{number}": table for number, table in enumerate(tables, 1)}
         external = {"external": tables[0]} if len(tables) == 1 else numbered
-    named = {str(name): table for name, table in external.items() if table is not None}
+    named = {str(name): table for name, table in external.items()}
     for name, table in named.items():
         if not isinstance(table, pd.DataFrame):
             raise DataError(
                 "external: give a DataFrame, or a list or dict of them; "
                 f"{name!r} is of type {type(table).__name__}."
             )
-    if len(set(map(str, external))) < len(external):
+    if len(named) < len(external):
         raise DataError("external: two cohorts have the same name as text. Rename one.")
     if taken := named.keys() & {INTERNAL, TRAINING}:
         raise DataError(f"external: {taken.pop()!r} stands for the training cohort. Rename it.")
@@ -89,27 +92,32 @@ def _by_name(external: Any, scale_separately: tuple[str, ...]) -> dict[str, pd.D
 
 
 def _repeats(folds: Any, n_rows: int) -> list[Any]:
-    """The labels of each repeat, or nothing if `folds` names columns."""
+    """For each repeat, a column's name or the labels."""
     if folds is None or isinstance(folds, str):
-        return []
-    if not pd.api.types.is_list_like(folds):
+        return [] if folds is None else [folds]
+    if not is_list_like(folds):
         raise DataError(
             f"folds: give a column's name, or a fold per row; got {folds!r}. For a count of "
             "folds, set outer_folds."
         )
     if isinstance(folds, pd.DataFrame):
         return [column for _, column in folds.items()]
-    if not hasattr(folds, "__len__"):
-        raise DataError("folds: give a fold per row, not the rows of each split.")
-    if not all(map(pd.api.types.is_scalar, folds)):
-        return list(folds.T if np.shape(folds[0]) != (n_rows,) and hasattr(folds, "T") else folds)
-    return [] if len(folds) < n_rows and all(isinstance(f, str) for f in folds) else [folds]
+    if isinstance(folds, Mapping):
+        return [folds]
+    items = list(folds)
+    names = len(items) < n_rows and all(isinstance(item, str) for item in items)
+    return items if names or any(map(is_list_like, items)) else [folds]
 
 
 def _per_row(values: Any, index: pd.Index, role: str) -> pd.Series:
     """A Series is matched by its index, and anything else by position."""
-    if len(values) != len(index) or getattr(values, "ndim", 1) != 1:
-        raise DataError(f"{role}: give a column's name, or a label for each of {len(index)} rows.")
+    ordered = isinstance(values, Sequence) or getattr(values, "ndim", None) == 1
+    if not ordered or len(values) != len(index) or any(map(is_list_like, values)):
+        raise DataError(
+            f"{role}: give a column's name, or a label for each of {len(index):,} rows"
+            + ", or repeats x rows of them" * (role != "groups")
+            + "."
+        )
     if not isinstance(values, pd.Series):
         return pd.Series(values).set_axis(index)
     if values.index.equals(index):

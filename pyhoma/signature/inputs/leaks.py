@@ -7,7 +7,8 @@ import pandas as pd
 
 from pyhoma.arrays import Ints
 from pyhoma.data.cells import labels
-from pyhoma.data.origin import origin_of
+from pyhoma.data.columns import listing
+from pyhoma.data.origin import name_of, origin_of, row_names
 from pyhoma.errors import DataError
 from pyhoma.signature.inputs.samples import Sample, Samples, label_codes
 from pyhoma.signature.scoring.design import find_columns
@@ -19,13 +20,14 @@ _FINGERPRINT = 5  # measured features whose values, all equal, mean one sample
 
 
 def guard(samples: Samples) -> Samples:
-    """Refuse people who are in two cohorts. A person's several rows become a group."""
+    """Refuse people who are in two cohorts, or twice in one. A person's rows become a group."""
     person = samples.settings.person or _id_column(samples.train)
     for name, sample in samples.external.items():
         for column in filter(None, (person, samples.settings.groups)):
             _check_labels_apart(samples.train, sample, name, column)
         _check_rows_apart(samples.train, sample, name)
-    train = _noting_copies(_grouped(samples.train, person))
+    train = _grouped(samples.train, person)
+    _check_no_copies(train)
     external = {name: _few_groups(_grouped(s, person)) for name, s in samples.external.items()}
     return dataclasses.replace(
         samples, settings=train.cohort.settings, train=train, external=external
@@ -65,33 +67,41 @@ def _check_rows_apart(train: Sample, other: Sample, name: str) -> None:
         )
 
 
-def _noting_copies(train: Sample) -> Sample:
-    """Say if copies of one row may fall on both sides of a split."""
+def _check_no_copies(train: Sample) -> None:
+    """Copies of one row that are in no group together would fall on both sides of a split."""
     rows = _fingerprints(train, train)[0]
     rows = rows.assign(unit=rows.index if train.groups is None else train.groups)
-    rows = rows[rows["n_values"] >= _FINGERPRINT].drop_duplicates(["hash", "unit"])
-    if not (n_copies := int(rows["hash"].duplicated().sum())):
-        return train
-    return train.noting(
-        f"Found {counted(n_copies, 'row')} with the measurements of an earlier one. A person on "
-        "both sides of a split flatters the internal estimate: drop the copies, or set person."
-    )
+    telling = rows[rows["n_values"] >= _FINGERPRINT].drop_duplicates(["hash", "unit"])
+    if (copies := telling["hash"].duplicated()).any():
+        table = train.cohort.table
+        alike = row_names(table, (rows["hash"] == rows["hash"][copies.idxmax()]).to_numpy())
+        raise DataError(
+            f"In {name_of(table)}, rows {listing(alike)} have the same measurements "
+            f"({counted(int(copies.sum()), 'repeated row')} in all), and a person on both sides of "
+            "a split flatters the model. Keep one of each"
+            + ", or give them one label in groups" * (train.cohort.settings.protocol == "nested")
+            + "."
+        )
 
 
 def _fingerprints(train: Sample, other: Sample) -> list[pd.DataFrame]:
-    """Each row's hash, on the columns that tell most training rows apart, so not on codes."""
+    """Each row's hash, on the columns that tell most training rows apart, so not on codes.
+
+    `n_values` leaves out a column's lowest value, which all who are below a limit may share.
+    """
     ours, theirs = (
         pd.DataFrame(sample.x.values[:, :_FINGERPRINT_COLUMNS]) for sample in (train, other)
     )
     telling = (ours.nunique() > len(ours.drop_duplicates()) / 2) & theirs.notna().any()
+    ours, theirs = ours.loc[:, telling], theirs.loc[:, telling]
     return [
         pd.DataFrame(
             {
                 "hash": pd.util.hash_pandas_object(rows, index=False) if telling.any() else 0,
-                "n_values": rows.notna().sum(axis=1),
+                "n_values": (rows > ours.min()).sum(axis=1),
             }
         )
-        for rows in (ours.loc[:, telling], theirs.loc[:, telling])
+        for rows in (ours, theirs)
     ]
 
 

@@ -60,7 +60,8 @@ class Nested:
         for name, sample in samples.external.items():
             table = sample.cohort.table
             scorer = model.scaled_to(table) if name in settings.scale_separately else model
-            external[name] = cohort_scores(sample, scorer.predict(table), model.threshold)
+            predicted = scorer.score(scorer.read(table))
+            external[name] = cohort_scores(sample, predicted, model.threshold)
         internal, n_empty = self._cross_validate(pipeline, samples)
         refits, permutation = np.empty((0, fit.kept.sum())), None
         if in_full and settings.n_bootstrap:

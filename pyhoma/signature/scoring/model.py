@@ -25,7 +25,7 @@ from pyhoma.signature.scoring.preparation import Preparation, missing, take, unv
 
 _FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
 _FEWEST_TO_SCALE = 10
-_TYPICAL = 12
+_USUAL_SDS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,11 +50,11 @@ class SignatureModel(model_file.Contents):
         Columns are found by name. Those of the signature and the covariates must be there; the
         other features only help to impute. A row with no feature at all gets NaN.
         """
-        return self.score(self.read(table))
+        return self.score(self._checked(table))
 
     def score_table(self, table: pd.DataFrame) -> pd.DataFrame:
         """Per row: `score`, `class` for a binary outcome, and what the score had to fill in."""
-        x = self.read(table)
+        x = self._checked(table)
         scores, used = self.score(x), self.coefficients != 0
         columns: dict[str, object] = {"score": scores}
         if self.outcome.classes and self.threshold is not None:
@@ -89,6 +89,7 @@ class SignatureModel(model_file.Contents):
 
         This takes the cohort to be like the training cohort, so it hides any true difference.
         """
+        check_codes(table, list(self._measured(table).values()))
         x = self.read(table)
         kept = ~(unvarying(x) & self.design.is_feature)
         flat = [name for name in np.array(x.names)[unvarying(x)].tolist() if name in self.signature]
@@ -108,22 +109,26 @@ class SignatureModel(model_file.Contents):
         )
 
     def read(self, table: pd.DataFrame) -> Measurements:
-        """The model's columns of `table`, as numbers."""
+        """The model's columns of `table`, as numbers. Codes such as -99 are not looked for."""
         columns = find_columns(table, (*self.design.features, *self.design.covariates))
         if absent := [n for n in (*self.signature, *self.design.covariates) if n not in columns]:
             near = suggest(absent[0], [str(label) for label in table.columns])
             raise DataError(f"The model needs {listing(absent)}, not in {name_of(table)}. {near}")
-        measured = [name for name in self.design.names if name in columns]
-        check_codes(table, [columns[name] for name in measured], self._typical(measured))
         return self.design.read(table, columns)
 
-    def _typical(self, names: list[str]) -> Floats:
-        """Values across the training range, which show up a code such as -99 even in one row."""
-        ends = self.preparation.mean + self.preparation.sd * self.usual
-        logged = self.design.is_logged
+    def _measured(self, table: pd.DataFrame) -> dict[str, str]:
+        return find_columns(table, (*self.design.features, *self.design.numeric))
+
+    def _checked(self, table: pd.DataFrame) -> Measurements:
+        """`read`, refusing a code such as -99 by the training cohort, so even in a single row."""
+        x, columns = self.read(table), self._measured(table)
+        # A column that is nearly all zeros, or has a long tail, spreads past its middle 95%.
+        usual = np.array([self.usual[0], np.maximum(self.usual[1], _USUAL_SDS)])
+        ends, logged = self.preparation.mean + self.preparation.sd * usual, self.design.is_logged
         ends[:, logged] = np.exp(ends[:, logged]) - self.design.offset
-        low, high = ends[:, self.design.marking(names)]
-        return np.linspace(low, high, _TYPICAL)
+        ends[0, np.abs(ends[0]) < 1e-9 * np.abs(ends[1])] = 0  # a zero, but for rounding
+        check_codes(table, list(columns.values()), ends[:, self.design.marking(columns)])
+        return x
 
     def score(self, x: Measurements) -> Floats:
         """The scores of what `read` gave."""

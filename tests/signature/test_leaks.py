@@ -1,0 +1,48 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pyhoma import DataError
+from pyhoma.signature.inputs.sources import named_sources
+from pyhoma.signature.settings import SignatureSettings
+from tests.signature.studies import people, quick
+
+INSULIN = ["Insulin", "INS_T0", "log_ins", "Fasting insulin (µU/mL)", "QUICKI", "HOMA2-B"]
+GLUCOSE = ["Glucose", "D-Glucose", "Glc", "glucose_mg_dl", "FPG"]
+OTHERS = ["Glu", "GLU", "Glucose-6-P", "Glc-1-P", "Ins(1,4,5)P3", "m-Ins", "Glucosamine", "IGF-1"]
+
+
+def test_sources_are_known_by_name_and_their_relatives_are_spared():
+    def found(**keywords):
+        settings = SignatureSettings(features=("*",), **keywords)
+        return set(named_sources(INSULIN + GLUCOSE + OTHERS, settings))
+
+    assert found(outcome="HOMA_IR") == set(INSULIN)
+    assert found(outcome="IR", glucose="g", insulin="i") == {*INSULIN, *GLUCOSE}
+    assert found(outcome="BMI") == set()
+
+
+def test_a_model_that_holds_part_of_its_outcome_says_so(r):
+    table = people().rename(columns={"y": "HOMA", "x0": "Glucose"})
+    named = quick(table, outcome="HOMA", features=["Gluc*", "x*"])
+    assert "By name, 'Glucose' in the model is part of HOMA-IR" in named.summary()
+    disguised = quick(people().eval("x5 = y ** 2"))
+    assert "'x5' alone ranks people almost as the outcome does" in disguised.summary()
+
+
+def test_copies_of_a_row_must_be_one_group(r):
+    table = pd.concat([people(), people()[7:9]], ignore_index=True)
+    with pytest.raises(DataError, match=r"'7'.*'60' have the same measurements \(2 repeated rows"):
+        quick(table)
+    assert quick(table, person="who").settings.groups == "who"
+
+
+def test_people_at_the_floor_of_every_feature_are_no_copies(r):
+    train, other = people(), people(seed=1)
+    train.loc[:2, "x0":"x5"] = other.loc[:2, "x0":"x5"] = 0.1
+    assert list(quick(train, external=other).cohorts["n"]) == [60, 60]
+
+
+def test_the_training_table_is_no_external_cohort_even_on_two_features():
+    with pytest.raises(DataError, match="measurements of a training row"):
+        quick(people(), features=["x0", "x1"], external=people().iloc[np.arange(30)])
