@@ -120,13 +120,14 @@ def _change(study: "SignatureStudy") -> Iterator[str]:
 
 
 def _gaps(study: "SignatureStudy") -> Iterator[str]:
-    rows = study.cohorts[study.cohorts["n_imputed"] + study.cohorts["n_below_limit"] > 0]
-    parts = [
-        f"{row.n_imputed:,} and {row.n_below_limit:,} in the {_place(row.cohort)} cohort"
-        for row in rows.itertuples()
-    ]
-    if parts:
-        yield f"Values imputed, and values below a limit taken as low: {'; '.join(parts)}."
+    for column, done in (
+        ("n_imputed", "Imputed"),
+        ("n_below_limit", "Below a limit, taken as low"),
+    ):
+        counts = study.cohorts.set_index("cohort")[column]
+        parts = [f"{counted(n, 'value')} in the {_place(c)} cohort" for c, n in counts.items() if n]
+        if parts:
+            yield f"{done}: {'; '.join(parts)}."
 
 
 def _place(cohort: str) -> str:

@@ -163,3 +163,10 @@ def test_stacked_copies_are_repeats_unless_the_score_is_coarse():
 def test_text_and_masked_cells_are_no_scores(scores):
     with pytest.raises(DataError, match=r"is text|1 missing"):
         roc(CLASSES, scores)
+
+
+def test_a_table_of_repeats_must_have_the_labels_rows():
+    labels, repeats = pd.Series(CLASSES), pd.DataFrame([SCORES, SCORES])
+    assert cv_auc(labels, repeats, [1] * 6).auc == pytest.approx(8 / 9)
+    with pytest.raises(DataError, match="indexes of the inputs differ"):
+        cv_auc(labels, repeats.iloc[:, ::-1], [1] * 6)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError
-from pyhoma.signature.inputs.sources import named_sources
+from pyhoma.signature.inputs.sources import sources_in
 from pyhoma.signature.settings import SignatureSettings
 from tests.signature.studies import people, quick
 
@@ -15,11 +15,32 @@ OTHERS = ["Glu", "GLU", "Glucose-6-P", "Glc-1-P", "Ins(1,4,5)P3", "m-Ins", "Gluc
 def test_sources_are_known_by_name_and_their_relatives_are_spared():
     def found(**keywords):
         settings = SignatureSettings(features=("*",), **keywords)
-        return set(named_sources(INSULIN + GLUCOSE + OTHERS, settings))
+        table = pd.DataFrame(1.0, index=range(3), columns=[*INSULIN, *GLUCOSE, *OTHERS, "BMI"])
+        return set(sources_in(table, settings))
 
-    assert found(outcome="HOMA_IR") == set(INSULIN)
+    assert found(outcome="HOMA2-B") == set(INSULIN)
     assert found(outcome="IR", glucose="g", insulin="i") == {*INSULIN, *GLUCOSE}
     assert found(outcome="BMI") == set()
+
+
+def test_the_glucose_behind_a_ready_made_homa_ir_is_known_by_its_values(r):
+    table = people().loc[:, "x0":"x5"].set_axis(["GLU", "INS", "Glu", "Glucose", "a", "b"], axis=1)
+    table = table.assign(HOMA=(table["GLU"] * table["INS"]).round(2))
+    study = quick(table, outcome="HOMA", features="*")
+    assert study.model.design.features == ("Glu", "Glucose", "a", "b")
+    assert "GLU" in quick(table, outcome="HOMA", features="*", without="GLU").model.design.features
+
+
+def test_a_source_that_is_not_used_may_be_there_twice(r):
+    table = people().rename(columns={"y": "HOMA", "age": "Insulin", "sex": "Insulin"})
+    assert quick(table, outcome="HOMA").model.signature
+
+
+def test_two_measured_values_do_not_pass_for_the_outcome(r):
+    study = quick(people().assign(x0=["<LOD"] * 58 + [1.0, 2.0]))
+    assert "x0" in study.model.signature
+    assert "ranks people" not in study.summary()
+    assert "Below a limit, taken as low: 58 values in the training cohort." in study.findings()
 
 
 def test_a_model_that_holds_part_of_its_outcome_says_so(r):

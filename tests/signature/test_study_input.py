@@ -87,3 +87,8 @@ def test_bad_settings_and_cohorts(keywords, message):
 def test_bad_columns(columns, keywords, message):
     with pytest.raises(DataError, match=message):
         quick(TABLE.assign(**columns), **keywords)
+
+
+def test_a_table_without_rows():
+    with pytest.raises(DataError, match="no rows"):
+        quick(TABLE[:0])

@@ -222,6 +222,8 @@ def compare_auc(
 def _checked(*columns: ArrayLike) -> Iterator[None]:
     """Refuse columns that are not aligned, and report the wrappers' refusals as `DataError`."""
     indexes = [column.index for column in columns if isinstance(column, pd.Series)]
+    repeats = [column.columns for column in columns if isinstance(column, pd.DataFrame)]
+    indexes += [rows for rows in repeats if indexes and len(rows) == len(indexes[0])]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise DataError(
             "The pandas indexes of the inputs differ, so their rows may not be the same people. "

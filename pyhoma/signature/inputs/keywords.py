@@ -105,7 +105,7 @@ def _repeats(folds: Any, n_rows: int) -> list[Any]:
     if isinstance(folds, Mapping):
         return [folds]
     items = list(folds)
-    names = len(items) < n_rows and all(isinstance(item, str) for item in items)
+    names = not items or (len(items) < n_rows and all(isinstance(item, str) for item in items))
     return items if names or any(map(is_list_like, items)) else [folds]
 
 

@@ -13,7 +13,7 @@ from pyhoma.data.transform import is_categorical, levels_of
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission
-from pyhoma.signature.inputs.sources import named_sources
+from pyhoma.signature.inputs.sources import sources_in
 from pyhoma.signature.scoring.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
 
@@ -34,8 +34,11 @@ def open_training(table: pd.DataFrame, settings: SignatureSettings) -> Cohort[Si
     spared = [n for n in (*exact["covariates"], *exact["folds"], *person) if not by_name.get(n)]
     sources = _sources(table, settings)
     exact |= {"person": next(iter(person), None), "exclude": (*settings.exclude, *spared)}
+    # To name a column in `without` is to ask for it as a feature.
+    asked = names.expand(settings.without, "without")
+    unwanted = [name for name in sources if not asked.get(name)]
     cohort = open_cohort(
-        table, dataclasses.replace(settings, **exact), name=TRAINING, sources=sources
+        table, dataclasses.replace(settings, **exact), name=TRAINING, sources=unwanted
     )
     resolved = cohort.settings
     _check_parts(resolved, person)
@@ -72,7 +75,7 @@ def design_of(cohort: Cohort[SignatureSettings]) -> Design:
 def _sources(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
     """The follow-up columns, which the table may lack, and those that give a HOMA-IR away."""
     later = [name for role in _FOLLOW_UP if (name := getattr(settings, role))]
-    return [*find_columns(table, later).values(), *named_sources(Names.of(table).all, settings)]
+    return [*find_columns(table, later).values(), *sources_in(table, settings)]
 
 
 def _check_parts(settings: SignatureSettings, person: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Columns that give the outcome away: known by their usual names, or by their values."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cohort import is_homa
-from pyhoma.data.columns import listing
+from pyhoma.data.columns import Names, listing
 from pyhoma.signature.settings import SignatureSettings
 
 # Units, and words for a visit, a sample or a transform, which leave the substance the same.
@@ -18,45 +19,73 @@ _QUALIFIERS = re.compile(
 )
 _INSULIN = re.compile(r"(f|log|ln|fasting)?ins(ulin)?|fpi")
 _GLUCOSE = re.compile(r"(d|f|log|ln|fasting)?(glc|gluc(ose)?)|fpg")
+_MAYBE_GLUCOSE = re.compile(f"{_GLUCOSE.pattern}|glu")  # or glutamate
 _INDEXES = re.compile(r"quicki|matsuda|mcauley", re.IGNORECASE)
 _ALIKE = 0.9  # a rank correlation with the outcome that no independent measurement has
+_SAME = 0.95  # a rank correlation of one measurement with itself, after rounding
 _ENOUGH = 20  # rows, for that to be no accident
 
 
-def named_sources(names: Sequence[str], settings: SignatureSettings) -> list[str]:
-    """For a HOMA-IR: other such indexes and insulin; and glucose, if the study computes it.
+def sources_in(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
+    """For a HOMA-IR: other such indexes, insulin, and the glucose that it comes from.
 
-    Beside a ready-made HOMA-IR, glucose may be the metabolomics platform's own, as in the paper.
+    Beside a ready-made HOMA-IR, a glucose may be the metabolomics platform's own, as in the paper.
+    It is a source only if it ranks people as HOMA-IR over insulin does.
     """
     if not _about_homa(settings):
         return []
-    indexes = [name for name in names if is_homa(name) or _INDEXES.search(name)]
-    return indexes + _named(_INSULIN, names) + (_named(_GLUCOSE, names) if settings.glucose else [])
+    known = Names.of(table)
+    # A repeated name is refused anyway, if it is used.
+    names = list(pd.Index(known.all).drop_duplicates(keep=False))
+    insulin = _named(_INSULIN, names)
+    found = _indexes(names) + insulin
+    if settings.glucose:
+        return found + _named(_GLUCOSE, names)
+
+    def numbers(chosen: list[str]) -> pd.DataFrame:
+        part = table.iloc[:, known.positions(chosen)].reset_index(drop=True)
+        return part.apply(pd.to_numeric, errors="coerce").astype(float)
+
+    homa = numbers([known.resolve(settings.outcome, "outcome")]).iloc[:, 0]
+    candidates = _named(_MAYBE_GLUCOSE, names)
+    for _, values in numbers(insulin).items():
+        same = _rank_correlations(numbers(candidates), homa / values) >= _SAME
+        found += itertools.compress(candidates, same)
+    return found
 
 
 def warnings_of(
     names: Sequence[str], x: Floats, outcome: Floats, settings: SignatureSettings
 ) -> Iterator[str]:
     """Sentences on the model's columns that seem to be part of the outcome."""
-    parts = named_sources(names, settings) + _named(_GLUCOSE, names) * _about_homa(settings)
-    if parts:
+    parts = _indexes(names) + _named(_INSULIN, names) + _named(_GLUCOSE, names)
+    if parts and _about_homa(settings):
         yield (
-            f"By name, {listing(list(dict.fromkeys(parts)))} in the model is part of HOMA-IR or "
+            f"By name, {listing(parts)} in the model is part of HOMA-IR or "
             "akin to it, which flatters the result. See without and exclude."
         )
-    if len(outcome) < _ENOUGH:
-        return
-    ranks, target = pd.DataFrame(x).rank(), pd.Series(outcome).rank()
+    target = pd.Series(outcome).rank()
     # Against two classes, even a column that separates them has a correlation below 1.
     ceiling = np.corrcoef(target, target.rank(method="first"))[0, 1]
     bar = _ALIKE if target.nunique() > 2 else 0.99
-    with np.errstate(all="ignore"):
-        alike = ranks.corrwith(target).abs().to_numpy() >= bar * ceiling
+    alike = np.abs(_rank_correlations(pd.DataFrame(x), target)) >= bar * ceiling
     if alike.any():
         yield (
             f"{listing(np.array(names)[alike].tolist())} alone ranks people almost as the outcome "
             "does. If the outcome was derived from it, exclude it."
         )
+
+
+def _rank_correlations(table: pd.DataFrame, other: pd.Series) -> Floats:
+    """Per column; NaN where too few rows have both."""
+    table = table[other.notna()]
+    table = table.loc[:, table.count() >= _ENOUGH].reindex(columns=table.columns)
+    with np.errstate(all="ignore"):
+        return table.rank().corrwith(other.rank()).to_numpy()
+
+
+def _indexes(names: Sequence[str]) -> list[str]:
+    return [name for name in names if is_homa(name) or _INDEXES.search(name)]
 
 
 def _about_homa(settings: SignatureSettings) -> bool:
