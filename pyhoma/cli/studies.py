@@ -21,7 +21,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--participants",
         action="store_true",
-        help="Also write the data, scores and folds, which have a row per participant.",
+        help="Also write the columns used, scores and folds, which have a row per participant.",
     )
     group.add_argument(
         "--scheduler", metavar="ADDRESS", help="A Dask scheduler to send the refits to."
@@ -39,7 +39,7 @@ def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
     terminal.show(study)
     for sentence in plan.stand_ins():
         terminal.notice(sentence, "yellow")
-    if plan.input_hash not in (None, study.provenance.input_hash):
+    if plan.expected_hash not in (None, study.provenance.input_hash):
         terminal.notice("The data are not those that this study file was written for.", "yellow")
     if arguments.out:
         report = write_report(study, arguments.out, participants=arguments.participants)

@@ -25,13 +25,11 @@ def run(arguments: argparse.Namespace) -> int:
         for sentence in failures:
             terminal.say(sentence, "red")
         if found.only_r_differs():
-            terminal.say(
-                "Nothing was altered: a rerun in Python gives the same results. R can differ where "
-                "a fit has no finite solution, as when covariates alone separate the classes."
-            )
+            terminal.say("Nothing was altered: a rerun in Python gives the same results.")
         return 1
+    agree = (found.in_r()["verdict"] == "agrees").sum()
     terminal.say(
-        f"Verified: the input is unchanged, {len(found.in_r())} quantities agree with plain R, "
+        f"Verified: the input is unchanged, {agree} quantities agree with plain R, "
         "and every table agrees with a rerun in Python.",
         "bold green",
     )
@@ -42,8 +40,13 @@ def _show(found: Verification) -> None:
     terminal.say(f"Against plain R, with a tolerance of {found.r_tolerance:.0e}", "bold")
     terminal.say("Differences are relative for values above 1, and absolute below.")
     terminal.show_table(found.in_r(), None)
-    by_rerun = [f"{table}: {columns}" for table, columns in found.python_only().items()]
+    separated, by_rerun = (
+        [f"{table}: {columns}" for table, columns in some.items()]
+        for some in (found.not_comparable(), found.python_only())
+    )
     lists = {
+        "Unpenalised columns separate the classes in a fit, so it has no finite solution and R "
+        "stops elsewhere; checked against a rerun in Python alone": separated,
         f"Not redone in R, or only in part; checked against a rerun in Python, to "
         f"{RERUN_TOLERANCE:.0e}": by_rerun,
         "Not computed again; unchanged by their checksums": [", ".join(found.by_checksum)],

@@ -12,16 +12,11 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.settings import AssociationSettings
 from pyhoma.data.cells import label_of
 from pyhoma.data.columns import Names
-from pyhoma.data.filters import parse_condition
-from pyhoma.data.origin import origin_of
 from pyhoma.data.spellings import MISSING
-from pyhoma.signature.inputs.roles import INTERNAL
-from pyhoma.signature.scoring.design import find_columns
-from pyhoma.signature.settings import SignatureSettings
-from pyhoma.studyfile.plan import Study, external_tables
+from pyhoma.studyfile.needed import cohort_tables, used_columns
+from pyhoma.studyfile.plan import Study
 
 DATA_FILE = "participants/data.rds"
 FOREST_FILE = "participants/missforest_input.rds"
@@ -48,39 +43,6 @@ def uses_missforest(study: Study) -> bool:
     return study.protocol == "published" and bool(study.cohorts["n_imputed"].any())
 
 
-def cohort_tables(study: Study) -> dict[str, pd.DataFrame]:
-    """The tables as they were given, under the names that the results use."""
-    return {INTERNAL: study.data, **external_tables(study)}
-
-
-def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
-    """How one of the study's tables spells each column that the script reads."""
-    s = study.settings
-    inputs, others = [*s.features, s.glucose, s.insulin], [s.outcome, s.groups]
-    if isinstance(s, AssociationSettings):
-        inputs += s.covariate_columns()
-    else:
-        inputs += s.covariates
-        others += [*s.folds, s.followup, s.followup_glucose, s.followup_insulin]
-        others += [s.weight, s.followup_weight, _person(study, s)]
-    if table is study.data:
-        others += [parse_condition(Names.of(table), condition)[0] for condition in s.where]
-    # As in the study, an input is never taken from a column that means another in training.
-    found = find_columns(table, [name for name in inputs if name], Names.of(study.data).all)
-    return find_columns(table, [name for name in others if name]) | found
-
-
-def group_columns(study: Study) -> dict[str, str]:
-    """For each cohort of a signature whose rows are not independent, the column of its groups."""
-    assert not isinstance(study, AssociationStudy)
-    s, scores, columns = study.settings, next(iter(study.scores.values())), {}
-    for cohort, table in cohort_tables(study).items():
-        if scores[cohort].groups is not None:
-            present = used_columns(study, table)
-            columns[cohort] = next(n for n in (s.groups, _person(study, s)) if n and n in present)
-    return columns
-
-
 def _forest_input(study: Study) -> dict[str, Floats]:
     """Each cohort as missForest got it, after the logs and the values below a limit."""
     from pyhoma.signature.inputs.samples import open_samples, screened
@@ -99,11 +61,6 @@ def _rds(value: Any) -> bytes:
     content = io.BytesIO()
     unparse_fileobj(content, convert_python_to_r_data(value))
     return content.getvalue()
-
-
-def _person(study: Study, settings: SignatureSettings) -> str | None:
-    origin = origin_of(study.data)
-    return settings.person or (origin.id_column if origin else None)
 
 
 def _for_r(column: pd.Series) -> Any:

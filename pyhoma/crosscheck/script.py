@@ -10,13 +10,7 @@ import pandas as pd
 from pyhoma.associations.blocks import PRINCIPAL_SHARE
 from pyhoma.associations.result import AssociationStudy
 from pyhoma.associations.settings import stage_name
-from pyhoma.crosscheck.r_data import (
-    DATA_FILE,
-    FOREST_FILE,
-    group_columns,
-    used_columns,
-    uses_missforest,
-)
+from pyhoma.crosscheck.r_data import DATA_FILE, FOREST_FILE, uses_missforest
 from pyhoma.crosscheck.r_text import literal
 from pyhoma.data import conditional, spellings
 from pyhoma.data.columns import Names, fold, wildcard
@@ -24,6 +18,7 @@ from pyhoma.data.filters import Condition, resolve_condition
 from pyhoma.data.homa import divisor
 from pyhoma.data.transform import levels_of
 from pyhoma.settings import StudySettings
+from pyhoma.studyfile.needed import group_columns, used_columns
 from pyhoma.studyfile.plan import Study
 
 if TYPE_CHECKING:

@@ -17,12 +17,16 @@ class Verification:
     faults: tuple[str, ...] = ()  # a sentence each
     by_checksum: tuple[str, ...] = ()  # not computed again, but as they were written
     unchecked: tuple[str, ...] = ()  # each with the reason
+    separated: tuple[str, ...] = ()  # the parts in which R met a fit with no finite solution
 
     def verdict(self, quantity: Quantity) -> str:
         """Whether the folder still holds what the study gives, and whether R agrees."""
         if (quantity.from_rerun or 0) > RERUN_TOLERANCE:
             return "altered"
-        return "differs in R" if (quantity.from_r or 0) > self.r_tolerance else "agrees"
+        if (quantity.from_r or 0) <= self.r_tolerance:
+            return "agrees"
+        part = "change" if quantity.table == "tables/change.csv" else None
+        return "separated" if {"covariates", part} & {*self.separated} else "differs in R"
 
     def failures(self) -> list[str]:
         """A sentence for each fault, and for each table with a quantity that does not agree."""
@@ -39,7 +43,7 @@ class Verification:
     def only_r_differs(self) -> bool:
         """Whether the one thing wrong is a disagreement with R."""
         verdicts = set(map(self.verdict, self.quantities))
-        return not self.faults and verdicts - {"agrees"} == {"differs in R"}
+        return not self.faults and verdicts - {"agrees", "separated"} == {"differs in R"}
 
     def in_r(self) -> pd.DataFrame:
         """A row for each quantity that R computed."""
@@ -50,6 +54,10 @@ class Verification:
         ]
         columns = ["table", "quantity", "values", "largest_difference", "verdict"]
         return pd.DataFrame(rows, columns=columns)
+
+    def not_comparable(self) -> dict[str, str]:
+        """By table, the columns where R differs because a fit has no finite solution."""
+        return _by_table(q for q in self.quantities if self.verdict(q) == "separated")
 
     def python_only(self) -> dict[str, str]:
         """By table, the columns that R computes in part or not at all."""

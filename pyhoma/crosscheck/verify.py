@@ -15,7 +15,7 @@ import pandas as pd
 
 from pyhoma.associations.result import AssociationStudy
 from pyhoma.crosscheck.compare import Quantity, compare
-from pyhoma.crosscheck.r_data import cohort_tables, r_files
+from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
 from pyhoma.crosscheck.sheets import Sheet, model_tables
 from pyhoma.crosscheck.verification import Verification
@@ -24,6 +24,7 @@ from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
 from pyhoma.signature.scoring.model import load_model
 from pyhoma.studyfile.copies import read_copy
+from pyhoma.studyfile.needed import cohort_tables
 from pyhoma.studyfile.plan import Plan, Study
 from pyhoma.studyfile.toml import read_plan
 from r_bridge.rscript import run_script
@@ -44,12 +45,13 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         raise DataError(f"There is no {folder / _STUDY}. Give a study's output folder.")
     plan = read_plan(folder / _STUDY)
     find_r()
-    tables = [file.read() for file in plan.files]
+    tables = plan.read()
     if faults := tuple(_input_faults(plan, tables, folder)):
         return Verification(faults=faults)
     study = plan.run_on(tables)
     found = _Findings(folder, checksums, {_STUDY, *_copies_in(folder, plan)})
-    found.compare_results(study, _run_r(study))
+    in_r = _run_r(study)
+    found.compare_results(study, in_r)
     found.compare_files(r_script(study))
     unpenalised = not isinstance(study, AssociationStudy) and study.settings.covariates
     return Verification(
@@ -58,24 +60,30 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         tuple(found.faults),
         tuple(found.by_checksum),
         (*plan.stand_ins(), *found.unchecked),
+        tuple(part for sheet in in_r.get("separated", ()) for part in sheet.columns["part"]),
     )
 
 
 def _input_faults(plan: Plan, tables: list[pd.DataFrame], folder: Path) -> Iterator[str]:
     if plan.input_hash is None:
         raise DataError(f"{folder / _STUDY} has no input_hash. Give a study's output folder.")
-    if hash_tables(tables) != plan.input_hash:
-        files = ", ".join(str(file.source) for file in plan.files)
+    changed: list[str | Path | None] = []
+    if not plan.reads_copies and hash_tables(tables) != plan.input_hash:
+        changed += [path for file in plan.files for path in (file.path, *file.settings.join)]
+    if (copies := _present(plan.copies)) and hash_tables(map(read_copy, copies)) != plan.copy_hash:
+        changed += copies
+    if changed:
+        files = ", ".join(dict.fromkeys(map(str, changed)))
         yield f"The input has changed: the data in {files} are not those that the study used."
-        return
-    for file, table in zip(plan.files, tables, strict=True):
-        spare = file.copy and file.copy != file.source and file.copy.exists()
-        if spare and file.copy and hash_tables([read_copy(file.copy)]) != hash_tables([table]):
-            yield f"The input has changed: {file.copy} is not the table that the study used."
+
+
+def _present(copies: list[Path]) -> list[Path]:
+    """They share one hash, so it is all of them or none."""
+    return copies if all(map(Path.exists, copies)) else []
 
 
 def _copies_in(folder: Path, plan: Plan) -> list[str]:
-    copies = (file.copy for file in plan.files if file.copy and file.copy.exists())
+    copies = _present(plan.copies)
     return [copy.relative_to(folder).as_posix() for copy in copies if copy.is_relative_to(folder)]
 
 

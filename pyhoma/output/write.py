@@ -9,10 +9,12 @@ from pyhoma.crosscheck.script import SCRIPT, r_script
 from pyhoma.data.origin import origin_of
 from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.errors import DataError
-from pyhoma.output.folder import check_folder, write_folder
+from pyhoma.output.folder import check_folder, listed_files, write_folder
+from pyhoma.provenance import hash_tables
 from pyhoma.signature.settings import SignatureSettings
 from pyhoma.studyfile.copies import copy_files
-from pyhoma.studyfile.plan import Plan, Study, external_tables
+from pyhoma.studyfile.needed import cohort_tables, needed_tables
+from pyhoma.studyfile.plan import Plan, Study
 from pyhoma.studyfile.toml import format_plan
 
 REPORT = "report.html"
@@ -24,7 +26,7 @@ def write_report(
     """Write a study's report, tables, figures, study file and R script. Returns the report's path.
 
     The folder is written whole or not at all. It replaces earlier results there, and no other file.
-    With `participants`, the data and the tables that have a row per person are written too.
+    With `participants`, the columns used and the tables with a row per person are written too.
     """
     folder = Path(folder).expanduser()
     check_destination(folder)
@@ -47,30 +49,33 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
 def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
     """All but the report and its figures."""
     files = {f"tables/{name}.csv": csv_bytes(table) for name, table in study.tables().items()}
+    copies = {}
     if participants:
         tables = study.participant_tables()
         files |= {f"participants/{name}.csv": csv_bytes(table) for name, table in tables.items()}
-        copies = copy_files([study.data, *external_tables(study).values()])
+        needed = needed_tables(study)
+        copies = copy_files(needed)
         files |= r_files(study) | copies
-        plan = plan.with_copies([folder / name for name in copies])
-    else:
-        _check_not_read_from(study, folder / "participants")
+        plan = plan.with_copies([folder / name for name in copies], hash_tables(needed))
     files[SCRIPT] = r_script(study).encode()
     if isinstance(study.settings, SignatureSettings):
         files["model.json"] = study.model.to_json().encode()
     files["study.toml"] = format_plan(plan, folder).encode()
     files["provenance.json"] = _provenance(study)
+    _check_input_stays(study, folder, listed_files(folder).keys() - copies.keys())
     return files
 
 
-def _check_not_read_from(study: Study, participants: Path) -> None:
+def _check_input_stays(study: Study, folder: Path, replaced: set[str]) -> None:
     """New results replace the old ones, and with them what may be the only copy of the data."""
-    for table in (study.data, *external_tables(study).values()):
-        if (origin := origin_of(table)) and origin.path.resolve().parent == participants.resolve():
-            raise DataError(
-                f"The study read {origin.path}, which writing here without the participants' rows "
-                "would remove. Ask for them again, or choose another output folder."
-            )
+    doomed = {(folder / name).resolve() for name in replaced}
+    for origin in filter(None, map(origin_of, cohort_tables(study).values())):
+        for path in (origin.path, *map(Path, origin.settings.join)):
+            if path.resolve() in doomed:
+                raise DataError(
+                    f"The study read {path}, which new results in {folder} would remove. Choose "
+                    "another output folder."
+                )
 
 
 def _provenance(study: Study) -> bytes:

@@ -1,4 +1,4 @@
-"""Copies of a study's tables as read, in Parquet, which gives every value and type back."""
+"""Copies of what a study needs of its tables, in Parquet, which gives every value and type back."""
 
 import io
 import json

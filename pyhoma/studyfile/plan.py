@@ -28,7 +28,7 @@ Study: TypeAlias = "AssociationStudy | SignatureStudy"
 class TableFile:
     """A file and how to read it. Without a path, it stands for a table that was made in Python.
 
-    `copy` holds the table as it was read, and stands in where the files are not at hand.
+    `copy` holds the columns that the study uses, and stands in where the files are not at hand.
     """
 
     path: Path | None = None
@@ -41,15 +41,13 @@ class TableFile:
         origin = origin_of(table)
         return cls(origin.path, origin.settings) if origin and is_as_read(table) else cls()
 
-    @property
-    def source(self) -> Path | None:
-        """The file that is read: the original if it is there, or else any copy."""
-        return self.path if self.path and self.path.exists() else self.copy or self.path
+    def absent(self) -> list[Path]:
+        """Those of its files that are not there. A joined one may be named as FILE#SHEET."""
+        joined = (Path(n) for n in self.settings.join if not Path(n.rsplit("#", 1)[0]).exists())
+        return [path for path in (self.path, *joined) if path and not path.exists()]
 
     def read(self) -> pd.DataFrame:
-        """The table."""
-        if self.copy and self.source == self.copy:
-            return read_copy(self.copy)
+        """The table, from the original files."""
         if self.path is None:
             raise DataError(
                 "The study file gives no path for a table that was made or changed in Python. "
@@ -66,6 +64,7 @@ class Plan:
     table: TableFile
     external: Mapping[str, TableFile] = field(default_factory=dict)
     input_hash: str | None = None  # of the data when the study was last run
+    copy_hash: str | None = None  # of the copies that were written then
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -78,19 +77,42 @@ class Plan:
         """The table's, then each external cohort's."""
         return [self.table, *self.external.values()]
 
-    def stand_ins(self) -> list[str]:
-        """A sentence for each file whose copy is read in its place."""
-        absent = (file for file in self.files if file.path not in (None, file.source))
-        return [f"{file.path} is not there, so {file.copy} was read." for file in absent]
+    @property
+    def copies(self) -> list[Path]:
+        """A copy for each of the `files`, or none at all."""
+        copies = [file.copy for file in self.files if file.copy]
+        return copies if len(copies) == len(self.files) else []
 
-    def with_copies(self, copies: Sequence[Path]) -> Self:
+    @property
+    def reads_copies(self) -> bool:
+        """Whether the copies stand in, which they all do if any original is lacking."""
+        return bool(self.copies) and any(not file.path or file.absent() for file in self.files)
+
+    @property
+    def expected_hash(self) -> str | None:
+        """That of the tables from `read`, if the data have not changed."""
+        return self.copy_hash if self.reads_copies else self.input_hash
+
+    def stand_ins(self) -> list[str]:
+        """A sentence for each file in whose place the copies are read."""
+        absent = dict.fromkeys(p for file in self.files for p in file.absent() if self.copies)
+        return [f"{path} is not there, so the folder's copy was read." for path in absent]
+
+    def with_copies(self, copies: Sequence[Path], copy_hash: str) -> Self:
         """The plan with a copy for each of its `files`."""
         table, *others = (replace(f, copy=c) for f, c in zip(self.files, copies, strict=True))
-        return replace(self, table=table, external=dict(zip(self.external, others, strict=True)))
+        external = dict(zip(self.external, others, strict=True))
+        return replace(self, table=table, external=external, copy_hash=copy_hash)
+
+    def read(self) -> list[pd.DataFrame]:
+        """The table, then each external cohort."""
+        if self.reads_copies:
+            return [read_copy(copy) for copy in self.copies]
+        return [file.read() for file in self.files]
 
     def run(self) -> Study:
         """Read the tables and run the study."""
-        return self.run_on([file.read() for file in self.files])
+        return self.run_on(self.read())
 
     def run_on(self, tables: Sequence[pd.DataFrame]) -> Study:
         """Run the study on what its `files` hold."""

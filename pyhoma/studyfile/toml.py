@@ -31,6 +31,7 @@ class _Document:
     version: Annotated[int, Field(ge=1)]
     analysis: Literal["associations", "signature"]
     input_hash: str | None = None
+    copy_hash: str | None = None
     table: dict[str, Any]
     external: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
     settings: dict[str, Any]
@@ -60,6 +61,7 @@ def format_plan(plan: Plan, folder: Path) -> str:
         "version": VERSION,
         "analysis": analysis,
         "input_hash": plan.input_hash,
+        "copy_hash": plan.copy_hash,
         "table": _format_table(plan.table, folder),
         "external": {n: _format_table(file, folder) for n, file in plan.external.items()} or None,
         "settings": _given(as_dict(plan.settings)),
@@ -96,6 +98,7 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
         _table(document.table, folder),
         {name: _table(values, folder) for name, values in document.external.items()},
         document.input_hash,
+        document.copy_hash,
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from pyhoma.cli.main import main
 from pyhoma.crosscheck import verify as module
 from pyhoma.output.folder import MANIFEST
 from pyhoma.studyfile.toml import read_plan
-from tests.crosscheck.folders import ASSOCIATIONS, NESTED, cohort, verified, write
+from tests.crosscheck.folders import ASSOCIATIONS, FEATURES, NESTED, cohort, verified, write
 
 
 @pytest.fixture
@@ -126,7 +127,7 @@ def test_a_table_made_in_python_runs_again_from_its_copy(r, tmp_path):
     found = verified(write(study, tmp_path))
     assert found.failures() == [] and "participants/scores.csv" in found.by_checksum
     again = read_plan(tmp_path / "study.toml").run()
-    assert again.provenance.input_hash == study.provenance.input_hash
+    assert again.provenance.input_hash == read_plan(tmp_path / "study.toml").expected_hash
     pd.testing.assert_frame_equal(again.tables()["features"], study.tables()["features"])
     with pytest.raises(pyhoma.DataError, match="would remove"):
         write(again, tmp_path, participants=False)
@@ -135,3 +136,48 @@ def test_a_table_made_in_python_runs_again_from_its_copy(r, tmp_path):
 def test_a_folder_without_a_study_is_bad_input(tmp_path, capsys):
     assert main(["verify", str(tmp_path)]) == 2
     assert "Give a study's output folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("visits", [1, 2])
+def test_the_copies_hold_only_what_the_study_needs(r, tmp_path, visits):
+    for seed, rows in enumerate([np.arange(60), np.arange(60) // visits]):
+        people = cohort(seed=seed).assign(ID=[f"p{seed}-{row}" for row in rows], Name="Secret")
+        people[["ID", *FEATURES]].to_csv(tmp_path / f"{seed}.csv", index=False)
+        people.drop(columns=FEATURES).drop_duplicates("ID").to_csv(
+            tmp_path / f"{seed}j.csv", index=False
+        )
+    train, other = (
+        pyhoma.read_table(tmp_path / f"{n}.csv", join=tmp_path / f"{n}j.csv", id="ID") for n in "01"
+    )
+    options = {"external": other, "describe": "Sex", "log": ["m0", "Weight"], "where": "Age > 21"}
+    options["groups"] = "ID" if visits > 1 else None
+    folder = write(pyhoma.metabolite_signature(train, **NESTED | options), tmp_path / "out")
+    copy = pd.read_parquet(folder / "participants/data.parquet").dropna(axis=1, how="all")
+    assert set(copy) == {*FEATURES, "HOMA", "Sex", "Age", *["ID"] * (visits > 1)}
+    hidden = [b"Secret", *[b"p1-1"] * (visits == 1)]
+    assert not [p for p in folder.rglob("*.*") if any(word in p.read_bytes() for word in hidden)]
+
+    (tmp_path / "1j.csv").unlink()
+    found = verified(folder)
+    assert found.failures() == [] and "1j.csv is not there" in found.unchecked[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (cohort(60, 1), {"covariates": ["Insulin", "Age"]}),
+        (cohort(30, 2), {"covariates": ["BMI", "Waist", "Sex", "Smoker"], "n_bootstrap": 10}),
+        (
+            cohort(30, 2).assign(Later=2 + 0.02 * np.random.default_rng(2).normal(size=30)),
+            {"followup": "Later", "weight": "Weight", "followup_weight": "Weight2"},
+        ),
+    ],
+    ids=["covariates", "cv.glmnet fails", "change"],
+)
+def test_a_study_with_separated_classes_passes_until_it_is_altered(r, tmp_path, table, options):
+    found = verified(write(pyhoma.metabolite_signature(table, **NESTED | options), tmp_path))
+    assert found.failures() == [] and found.not_comparable()
+    altered = [replace(q, from_rerun=1e-6) for q in found.quantities if q.from_r]
+    assert {found.verdict(q) for q in altered} == {"altered"}
+    other = replace(found.quantities[0], table="tables/performance.csv", from_r=1)
+    assert found.verdict(other) == ("separated" if "covariates" in options else "differs in R")

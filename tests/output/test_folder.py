@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from pyhoma import DataError
+from pyhoma import DataError, net_associations, read_table
 from pyhoma.output.folder import MANIFEST, check_folder, write_folder
+from tests.crosscheck.folders import ASSOCIATIONS, cohort, write
 
 FIRST = {"report.html": b"one", "tables/a.csv": b"a", "participants/b.csv": b"b"}
 
@@ -90,3 +91,12 @@ def test_a_manifest_cannot_remove_a_file_outside_its_folder(tmp_path):
     (tmp_path / "out" / MANIFEST).write_text(json.dumps({"files": listed}))
     write_folder(tmp_path / "out", FIRST)
     assert (tmp_path / "thesis").read_bytes() == b"mine"
+
+
+def test_results_do_not_replace_the_data_that_they_came_from(tmp_path):
+    write_folder(tmp_path, {"t.csv": cohort().to_csv(index=False).encode()})  # as the demo does
+    study = net_associations(read_table(tmp_path / "t.csv"), **ASSOCIATIONS)
+    before = contents(tmp_path)
+    with pytest.raises(DataError, match=r"t\.csv, which new results .* would remove"):
+        write(study, tmp_path)
+    assert contents(tmp_path) == before
