@@ -9,6 +9,7 @@ from pyhoma.arrays import Floats
 from pyhoma.associations.pls.recurrence import inverse
 
 _RANK_TOLERANCE = 1e-10  # a direction shorter than this, relative to its columns, is not there
+_UNEVEN = 1e6  # the longest column over the shortest
 _ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -24,6 +25,7 @@ class Features:
         self.x, self.axes, self.coordinates, self._offsets = x, axes, coordinates, offsets
         self.squares = np.einsum("ij,ij->j", coordinates, coordinates)
         squares = self.squares if axes is None else np.einsum("ij,ij->j", x, x)
+        self.uneven = bool(squares.max(initial=0) * inverse(squares).max(initial=0) > _UNEVEN**2)
         # Centring does not bring back the digits that a large mean took.
         noise = _RANK_TOLERANCE**2 * squares + max(x.shape) * np.square(_ROUNDING * offsets)
         # An axis is as uncertain as the columns that it mixes, however little it holds itself.

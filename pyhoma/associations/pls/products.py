@@ -36,7 +36,8 @@ class SubsetFits:
         narrow = self.xy.shape[1] < min(4 * n_components, len(self.xy) // 4)
         product = self._by_cross_products() if narrow else self._by_rows
         metric = self._metric() if scale else None
-        return fit_path(product, self.xy, self.yy, n_components, metric, to_predict=to_predict)
+        options = {"to_predict": to_predict, "uneven": self.features.uneven}
+        return fit_path(product, self.xy, self.yy, n_components, metric, **options)
 
     def scores(self, directions: Floats, rows: slice) -> Floats:
         """Fits x rows, about each fit's mean."""

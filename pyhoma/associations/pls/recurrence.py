@@ -50,10 +50,12 @@ def fit_path(
     metric: Metric | None = None,
     *,
     to_predict: bool = False,
+    uneven: bool = False,
 ) -> Path:
     """Every count up to `n_components`, from each fit's centred X'y and y'y.
 
     A path that is only `to_predict` saves a product, and lacks the last count's covariances.
+    With features of `uneven` sizes, a second round takes out what rounding left of the largest.
     """
     directions, moved = np.empty((2, n_components, *xy.shape))
     steps, gains, weights = np.zeros((3, n_components, len(xy)))
@@ -61,8 +63,9 @@ def fit_path(
     for a, direction in enumerate(directions):
         raw = metric(left) if metric else left
         # Against every earlier component, not just the last, or rounding errors would grow.
-        overlaps = (np.vecdot(moved[:a], raw) * weights[:a]).T[:, None]
-        np.subtract(raw, (overlaps @ directions[:a].swapaxes(0, 1))[:, 0], out=direction)
+        for _ in range(1 + uneven):
+            overlaps = (np.vecdot(moved[:a], raw) * weights[:a]).T[:, None]
+            raw = np.subtract(raw, (overlaps @ directions[:a].swapaxes(0, 1))[:, 0], out=direction)
         done = to_predict and a == n_components - 1
         weight = inverse(product(direction, None if done else moved[a]))
         along = np.vecdot(direction, left)
