@@ -36,7 +36,7 @@ def fit_block(
     x, y, names = variables.values[:, columns], variables.values[:, :1], variables.names[columns]
     model = None
     if settings.block_adjustment == "target":
-        model = modeller.fit(x, y[:, 0], names, count)
+        model = modeller.fit(x, y[:, 0], names, count, basis=x[:, :0])
         scores = model.score[:, None][:, : model.n_components]
         labels = [f"{name} score"][: model.n_components]
     elif settings.block_adjustment == "components":

@@ -14,6 +14,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.associations.permutation import LEVEL
+from pyhoma.associations.settings import LEFTOVER, WHOLE_BLOCKS
 from pyhoma.associations.stages import Stage, StageFitter
 
 MATERIAL = 0.1  # a change in correlation
@@ -39,9 +40,9 @@ def leftover_check(
 ) -> Check:
     """The final stage with the blocks' adjusted columns among the features (the paper's Fig. 3)."""
     further = tuple(fitter.variables.covariates[name] for name in blocks)
-    stage = fitter.fit(terms, n_components, name="leftover check", further=further)
+    stage = fitter.fit(terms, n_components, name=LEFTOVER, further=further)
     found = stage.model.features["net_correlation"].iloc[len(final.model.features) :]
-    if found.empty or stage.model.df < 2:
+    if found.empty or stage.model.df < 2 or not final.outcome_variance_left:
         return Check(stage, "", np.nan, np.nan, None)
     return _compared(stage, found, 0 * found, 1 / np.sqrt(stage.model.df), MATERIAL)
 
@@ -50,8 +51,8 @@ def whole_block_check(
     final: Stage, fitter: StageFitter, terms: Mapping[str, Floats], n_components: int | None
 ) -> Check:
     """The final stage with `terms` that hold every column of the blocks."""
-    stage = fitter.fit(terms, n_components, name="whole blocks")
-    if stage.model.df < 2:
+    stage = fitter.fit(terms, n_components, name=WHOLE_BLOCKS)
+    if stage.model.df < 2 or not (final.outcome_variance_left and final.variance_left.any()):
         return Check(stage, "", np.nan, np.nan, None)
     found, expected = (s.model.features["net_correlation"] for s in (stage, final))
     # Irrelevant columns move a correlation by the precision that they cost (as in Hausman's test).

@@ -4,17 +4,17 @@ import numbers
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     RegressorMixin,
     TransformerMixin,
 )
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.given_splits import check_groups, split_masks
+from pyhoma.associations.estimator_input import check_order, to_fit, to_predict
+from pyhoma.associations.given_splits import split_masks
 from pyhoma.associations.model import TargetModel, fit_target, fit_validated
 from pyhoma.associations.model_settings import Loss, ModelSettings
 from pyhoma.associations.target import QUANTITIES
@@ -43,24 +43,7 @@ class _Target(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin,
 
     def _centred(self, X: Any) -> Floats:
         check_is_fitted(self, "coef_")
-        try:
-            return validate_data(self, X, reset=False, dtype=float) - self._means
-        except ValueError as error:
-            raise DataError(str(error)) from None
-
-    def _arrays(self, X: Any, y: Any) -> tuple[Floats, Floats]:
-        labelled = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series)
-        if (
-            labelled
-            and not X.index.equals(y.index)
-            and X.index.sort_values().equals(y.index.sort_values())
-        ):
-            raise DataError("X and y have the same rows in another order. Use y.loc[X.index].")
-        try:
-            x, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
-        except ValueError as error:
-            raise DataError(str(error)) from None
-        return x, y.astype(float)
+        return to_predict(self, X) - self._means
 
     def _keep(self, model: TargetModel, y: Floats) -> None:
         self.n_components_ = model.n_components
@@ -112,7 +95,7 @@ class TargetProjection(_Target):
         count = self.n_components
         if not isinstance(count, numbers.Integral) or not 0 <= count <= MAX_COMPONENTS:
             raise DataError(f"n_components must be from 0 to {MAX_COMPONENTS}; got {count!r}.")
-        x, y = self._arrays(X, y)
+        x, y = to_fit(self, X, y)
         scale = build(ModelSettings, {"scale": self.scale}).scale
         self._keep(fit_target(x, y, count, scale=scale), y)
         return self
@@ -172,16 +155,15 @@ class TargetProjectionCV(_Target):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Validate every count and fit the chosen one. No split parts one of the `groups`."""
         settings = build(ModelSettings, {n: getattr(self, n) for n in fields_of(ModelSettings)})
-        x, y = self._arrays(X, y)
-        codes = None if groups is None else group_codes(groups)
+        x, y = to_fit(self, X, y)
+        check_order(X, groups, "groups")
         if self.cv is None:
+            codes = None if groups is None else group_codes(groups)
             rng = RRandom(self.seed, self.sample_kind)
             drawn = settings.n_splits, settings.calibration_fraction
             splits, rows = monte_carlo_splits(rng, len(x), *drawn, codes), None
         else:
             splits, rows = split_masks(self.cv, x, y, groups)
-            if codes is not None:
-                check_groups(splits, rows, codes)
         model = fit_validated(x, y, splits, settings, validation_rows=rows, per_split=self.bands)
         self._keep(model.target, y)
         self.validation_ = found = model.validation

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyhoma.associations.net_model import NetModel
 from pyhoma.associations.permutation import LEVEL
+from pyhoma.associations.settings import block_name
 from pyhoma.associations.stages import Stage
 from pyhoma.associations.tables import models
 from pyhoma.data.columns import listing
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from pyhoma.associations.result import AssociationStudy
 
 SURE = 0.9  # the share of reruns that a component count must get to be called stable
+_FEWEST_SPLITS = 10  # to resample
+_SAME = 0.9999  # a correlation
+_FEWEST_DF = 3  # with fewer, noise reaches that too
 _NAMED = 3  # features
 
 
@@ -23,6 +27,7 @@ def describe(study: "AssociationStudy") -> list[str]:
     """Every finding, the most important first."""
     return [
         *_disagreements(study),
+        *_copies(study),
         _headline(study),
         *_pattern(study.final),
         *_permutations(study),
@@ -53,6 +58,16 @@ def _disagreements(study: "AssociationStudy") -> Iterator[str]:
         )
 
 
+def _copies(study: "AssociationStudy") -> Iterator[str]:
+    model = study.final.model
+    copies = model.features.index[model.features["net_correlation"].abs() > _SAME]
+    if len(copies) and model.df > _FEWEST_DF:
+        yield (
+            f"Caution: {listing(list(copies))} and {study.settings.outcome} are the same after "
+            "adjustment, but for their units. Exclude a feature that is the outcome again."
+        )
+
+
 def _agreements(study: "AssociationStudy") -> Iterator[str]:
     if (check := study.whole_block) and check.agrees:
         yield (
@@ -69,8 +84,9 @@ def _agreements(study: "AssociationStudy") -> Iterator[str]:
 def _headline(study: "AssociationStudy") -> str:
     final, outcome = study.final, study.settings.outcome
     model, n_rows = final.model, len(study.variables.rows)
+    adjusted_for = [name for name in final.covariates if name not in _without_score(study)]
     setting = f"In {n_rows:,} rows, " + (
-        f"adjusted for {joined(final.covariates)}" if final.covariates else "with no adjustment"
+        f"adjusted for {joined(adjusted_for)}" if adjusted_for else "with no adjustment"
     )
     if not final.outcome_variance_left:
         return f"{setting}, nothing is left of {outcome}: the covariates determine it."
@@ -112,10 +128,11 @@ def _permutations(study: "AssociationStudy") -> Iterator[str]:
     if study.settings.n_permutations and (
         untested := [name for name, stage in study.stages.items() if not stage.permutation]
     ):
+        wide = study.whole_block is not None and study.whole_block.stage.model.df < 2
         yield (
             f"There is no permutation test of {listing(untested)}: the covariates' columns leave "
-            "nothing to permute. For a wide block, set block_adjustment to 'components'."
-        )
+            "nothing to permute."
+        ) + " For a wide block, set block_adjustment to 'components'." * wide
 
 
 def _changes(study: "AssociationStudy") -> Iterator[str]:
@@ -139,10 +156,12 @@ def _earlier_stages(study: "AssociationStudy") -> Iterator[str]:
 
 def _counts(study: "AssociationStudy") -> Iterator[str]:
     by_name = models(study)
-    shown = [*study.stages, *(f"{name} block" for name in study.blocks)]
-    chosen = {name: m for name in shown if (m := by_name.get(name)) and not m.fixed}
+    shown = [*study.stages, *map(block_name, study.blocks)]
+    chosen = {name: m for name in shown if (m := by_name.get(name)) and m.asked is None}
     unsure = [_odds(name, model) for name, model in chosen.items() if model.count_share < SURE]
-    if unsure:
+    if chosen and study.settings.n_splits < _FEWEST_SPLITS:
+        yield f"With under {_FEWEST_SPLITS} splits, another seed may choose any component count."
+    elif unsure:
         yield f"Another seed may choose another component count. Roughly: {'; '.join(unsure)}."
     elif chosen:
         yield f"The component counts are stable: {SURE:.0%} or more of seeds would choose each."
@@ -152,9 +171,10 @@ def _counts(study: "AssociationStudy") -> Iterator[str]:
             f"{listing(capped)}. Raise max_components to see whether more would predict better."
         )
     for name in shown:
-        if (model := by_name.get(name)) and model.fixed:
-            chosen_by_rule = counted(model.fit.validation.n_components, "component")
-            yield (f"{name!r} is fixed at {model.n_components}; validation gives {chosen_by_rule}.")
+        if (model := by_name.get(name)) and model.asked is not None:
+            by_rule = counted(model.fit.validation.n_components, "component")
+            short = f", but the data hold {model.n_components}" * (model.n_components < model.asked)
+            yield f"{name!r} is fixed at {model.asked}{short}; validation gives {by_rule}."
 
 
 def _odds(name: str, model: NetModel) -> str:
@@ -163,8 +183,12 @@ def _odds(name: str, model: NetModel) -> str:
     return f"{name!r}: " + ", ".join(f"{count} in {shares[count]:.0%}" for count in likeliest)
 
 
+def _without_score(study: "AssociationStudy") -> list[str]:
+    return [name for name, block in study.blocks.items() if not block.n_components]
+
+
 def _unused(study: "AssociationStudy") -> Iterator[str]:
-    empty = [name for name, block in study.blocks.items() if not block.n_components]
+    empty = _without_score(study)
     for name in empty:
         yield (
             f"The block {name!r} has zero components, so it has no score and no stage adjusts for "

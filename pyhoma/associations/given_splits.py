@@ -1,14 +1,16 @@
 """A user's own splits, in any of scikit-learn's forms, as masks of splits x rows."""
 
-from collections.abc import Iterable
+import numbers
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import GroupKFold, check_cv
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_SPLIT_CELLS, MAX_SPLITS, check_limit
+from pyhoma.resampling import group_codes
 
 
 def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask | None]:
@@ -16,21 +18,35 @@ def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask 
     if _is_matrix(cv):
         calibration, validation = _from_matrix(np.asarray(cv), len(x)), None
     else:
-        pairs = cv if isinstance(cv, list | tuple) else check_cv(cv).split(x, y, groups)
+        pairs = cv if isinstance(cv, list | tuple) else _of_splitter(cv, x, y, groups)
         calibration, validation = _from_pairs(pairs, len(x))
     held_out = ~calibration if validation is None else validation
     _refuse(np.count_nonzero(calibration, axis=1) < 2, "has fewer than 2 rows to calibrate on")
     _refuse(~held_out.any(axis=1), "has no row to validate on")
+    if groups is not None:
+        _check_groups(calibration, held_out, group_codes(groups))
     return calibration, validation
 
 
-def check_groups(calibration: Mask, validation: Mask | None, groups: Ints) -> None:
-    """Refuse splits that have rows of one group on both sides."""
+def _of_splitter(cv: Any, x: Floats, y: Floats, groups: Any) -> Iterator[Any]:
+    by_group = groups is not None and isinstance(cv, numbers.Integral)
+    try:
+        yield from (GroupKFold(cv) if by_group else check_cv(cv)).split(x, y, groups)
+    except ValueError as error:
+        raise DataError(f"cv: {error}") from None
+    except TypeError:
+        raise DataError(
+            "cv: give a splitter, a count, pairs (train, test) or a matrix of splits x rows. "
+            "For a fold number per row, use PredefinedSplit."
+        ) from None
+
+
+def _check_groups(calibration: Mask, validation: Mask, groups: Ints) -> None:
     if len(groups) != calibration.shape[1]:
         raise DataError(f"groups has {len(groups)} values for {calibration.shape[1]} rows.")
     order = groups.argsort()
     starts = np.unique(groups[order], return_index=True)[1]
-    sides = calibration, ~calibration if validation is None else validation
+    sides = calibration, validation
     fitted, held_out = (np.logical_or.reduceat(side[:, order], starts, axis=1) for side in sides)
     _refuse((fitted & held_out).any(axis=1), "parts a group. Use GroupShuffleSplit, or no cv")
 
@@ -62,7 +78,7 @@ def _from_pairs(pairs: Iterable[Any], n_rows: int) -> tuple[Mask, Mask | None]:
         check_limit("Splits in cv", number, most, "Give fewer.")
         role = np.zeros(n_rows, dtype=np.int8)
         try:
-            train, test = map(_positions, pair)
+            train, test = (_positions(rows, n_rows) for rows in pair)
             role[train], role[test] = 1, 2
         except (IndexError, TypeError, ValueError):
             raise DataError(
@@ -79,9 +95,9 @@ def _from_pairs(pairs: Iterable[Any], n_rows: int) -> tuple[Mask, Mask | None]:
     return table == 1, None if complete else table == 2
 
 
-def _positions(rows: Any) -> Any:
+def _positions(rows: Any, n_rows: int) -> Any:
     rows = np.asarray(rows)
-    return np.flatnonzero(rows) if rows.dtype == bool else rows
+    return np.arange(n_rows)[rows] if rows.dtype == bool else rows
 
 
 def _refuse(faulty: Any, fault: str) -> None:

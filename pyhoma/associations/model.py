@@ -99,7 +99,8 @@ def fit_validated(
             loss, squares = prediction_errors(fits, path, problem.y, rows, settings.loss)
             errors.append(loss.T)
             squared.append(squares.sum(axis=1))
-            kept += [(fits, path)] * per_split
+            if per_split:
+                kept.append((fits, path))
             advance(len(fits.used))
     total = np.sum(squared, axis=0)
     q2 = (total[0] - total) * inverse(total[:1])

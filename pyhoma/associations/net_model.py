@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.associations.groups import design_effect
 from pyhoma.associations.model import ValidatedModel, fit_validated
-from pyhoma.associations.projection import net_correlations
+from pyhoma.associations.projection import net_correlations, rank_of
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.associations.target import QUANTITIES
 from pyhoma.associations.variables import Variables
@@ -24,8 +25,9 @@ class NetModel:
 
     fit: ValidatedModel  # the arrays: `target`, `validation` and `per_split`
     features: pd.DataFrame  # a row per feature, by name
-    fixed: bool  # whether the component count was given, not chosen
+    asked: int | None  # the component count, if it was given and not chosen
     df: int  # the rows, less the mean and the covariates' rank
+    design_effect: float  # of the adjusted outcome; 1 without groups
 
     @property
     def n_components(self) -> int:
@@ -50,10 +52,13 @@ class NetModel:
         """Whether Q² is past what noise reaches.
 
         Adjusting all rows together lets part of a chance fit cross a split, more so the more
-        columns the covariates have. The second term allows for that.
+        columns the covariates have. The second term allows for that. Both terms grow if rows of
+        a group resemble each other.
         """
+        if not (self.n_components and self.df):
+            return False
         taken = 1 - self.df / (len(self.score) - 1)
-        return self.n_components > 0 and self.q2 > 2 / self.df + taken * self.r2
+        return self.q2 > (2 / self.df + taken * self.r2) * self.design_effect
 
     @property
     def count_share(self) -> float:
@@ -86,6 +91,7 @@ class Modeller:
     """Fits models on one draw of the splits, as mvpa does when each restarts from the seed."""
 
     splits: Mask
+    groups: Ints | None
     settings: AssociationSettings
 
     @classmethod
@@ -94,12 +100,12 @@ class Modeller:
         rng = RRandom(settings.seed, settings.sample_kind)
         n_rows, fraction = len(variables.rows), settings.calibration_fraction
         splits = monte_carlo_splits(rng, n_rows, settings.n_splits, fraction, variables.groups)
-        return cls(splits, settings)
+        return cls(splits, variables.groups, settings)
 
     def fit(
-        self, x: Floats, y: Floats, names: Sequence[str], n_components: int | None, rank: int = 0
+        self, x: Floats, y: Floats, names: Sequence[str], n_components: int | None, basis: Floats
     ) -> NetModel:
-        """The model of centred data, from which covariates of that `rank` were projected out."""
+        """The model of centred data, from which the covariates' `basis` was projected out."""
         fit = fit_validated(
             x, y, self.splits, self.settings, n_components=n_components, per_split=True
         )
@@ -112,4 +118,5 @@ class Modeller:
             band = fit.per_split.band(quantity)._asdict()
             columns |= {f"{quantity}_{point}": values for point, values in band.items()}
         features = pd.DataFrame(columns, index=list(names))
-        return NetModel(fit, features, n_components is not None, len(x) - 1 - rank)
+        df = len(x) - 1 - rank_of(basis)
+        return NetModel(fit, features, n_components, df, design_effect(y, basis, self.groups))

@@ -1,5 +1,6 @@
 """The settings of the net association study."""
 
+import numbers
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -10,27 +11,35 @@ from pyhoma.limits import MAX_COMPONENTS, MAX_SPLITS
 from pyhoma.settings import StudySettings, Texts, settings
 
 Count = Annotated[int, Field(ge=0, le=MAX_COMPONENTS)]
+UNADJUSTED, LEFTOVER, WHOLE_BLOCKS = "unadjusted", "leftover check", "whole blocks"
 
 
 def _named_after_themselves(given: Any) -> Any:
     """A plain list of columns is a covariate each."""
     if given is None:
         return {}
+    if isinstance(given, set | frozenset):
+        raise ValueError("their order matters, so give a list or a dict")
     if isinstance(given, Mapping) or not isinstance(given, Iterable):
         return given
     columns = [given] if isinstance(given, str) else list(given)
-    if not all(isinstance(column, str) for column in columns):
+    if not all(isinstance(column, str | numbers.Integral) for column in columns):
         raise ValueError("give a list of columns, or name each, as {'adiposity': ['BMI', 'Waist']}")
-    return {column: column for column in columns}
+    return {str(column): str(column) for column in columns}
 
 
 def _listed(given: Any) -> Any:
-    return given if given is None or isinstance(given, list | tuple) else (given,)
+    return (given,) if isinstance(given, str | numbers.Number) else given
 
 
 def stage_name(covariates: Iterable[str]) -> str:
     """A stage is named after what it adjusts for."""
-    return " + ".join(covariates) or "unadjusted"
+    return " + ".join(covariates) or UNADJUSTED
+
+
+def block_name(covariate: str) -> str:
+    """The name of a block's model, among those of the stages."""
+    return f"{covariate} block"
 
 
 @settings
@@ -89,6 +98,19 @@ class AssociationSettings(ModelSettings, StudySettings):
     def _check(self) -> Self:
         if empty := [name for name, columns in self.covariates.items() if not columns]:
             raise ValueError(f"covariates: {empty[0]!r} has no column")
+        ours = {
+            "",
+            "residual",
+            UNADJUSTED,
+            LEFTOVER,
+            WHOLE_BLOCKS,
+            *map(block_name, self.covariates),
+        }
+        if taken := [name for name in self.covariates if name in ours]:
+            raise ValueError(
+                f"covariates: the results use the name {taken[0]!r} for something else. Give the "
+                "covariate another, as name=column"
+            )
         if self.adjustments == ():
             raise ValueError("adjustments: give at least one stage; [[]] is the unadjusted one")
         for stage in self.adjustments or ():

@@ -13,7 +13,6 @@ from pyhoma.associations.projection import (
     joint_basis,
     orthonormal_bases,
     project_out,
-    rank_of,
     variance_partition,
 )
 from pyhoma.associations.settings import AssociationSettings, stage_name
@@ -102,5 +101,5 @@ class StageFitter:
             tuple(terms),
             tuple(covariate for covariate, added in bases.items() if not added.any()),
             pd.concat(partition),
-            self.modeller.fit(x, y, [names[j] for j in columns], n_components, rank_of(basis)),
+            self.modeller.fit(x, y, [names[j] for j in columns], n_components, basis),
         )

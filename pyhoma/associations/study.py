@@ -9,6 +9,7 @@ from pyhoma.arrays import Floats
 from pyhoma.associations.blocks import Block, fit_block
 from pyhoma.associations.bootstrap import bootstrap
 from pyhoma.associations.checks import leftover_check, whole_block_check
+from pyhoma.associations.keywords import Keywords, resolve
 from pyhoma.associations.net_model import Modeller
 from pyhoma.associations.permutation import draw_permutations, permutation_test
 from pyhoma.associations.result import AssociationStudy
@@ -19,16 +20,20 @@ from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.settings import takes
 
+FEWEST_GROUPS = 6  # Five have 16 pairs of opposite signs, so no p is as low as 0.05.
 
-@takes(AssociationSettings)
-def net_associations(data: pd.DataFrame, settings: AssociationSettings) -> AssociationStudy:
+
+@takes(Keywords)
+def net_associations(data: pd.DataFrame, keywords: Keywords) -> AssociationStudy:
     """How features are associated with an outcome, after adjusting both for covariates.
 
     Each stage projects its covariates out, validates a PLS model on Monte Carlo splits, and
     reduces it to one target component (Kvalheim, Rajalahti and Aadland 2022). With the same seed,
     the numbers are those of the R package mvpa.
     """
+    data, settings = resolve(data, keywords)
     variables, settings, record = prepare(data, settings)
+    _check_groups(variables, settings)
     adjustments = settings.adjustments or default_adjustments(settings)
     settings = dataclasses.replace(settings, adjustments=adjustments)
     counts = _fixed_counts(settings, adjustments)
@@ -43,6 +48,7 @@ def net_associations(data: pd.DataFrame, settings: AssociationSettings) -> Assoc
             advance(1)
         scores = [pd.DataFrame(index=variables.rows), *(blocks[name].scores for name in scored)]
         fitter = StageFitter(variables, pd.concat(scores, axis=1), modeller)
+        _check_names(pd.Index([*variables.names, *fitter.scores]))
         stages = []
         for covariates, count in zip(adjustments, counts, strict=True):
             stages.append(fitter.fit(_terms(covariates, variables, blocks), count))
@@ -65,8 +71,27 @@ def net_associations(data: pd.DataFrame, settings: AssociationSettings) -> Assoc
         variables,
         settings,
         dataclasses.replace(record.provenance([data], settings), seed=settings.seed),
-        data.copy(deep=False),
+        data,
     )
+
+
+def _check_groups(variables: Variables, settings: AssociationSettings) -> None:
+    if variables.groups is None or not (settings.n_permutations or settings.n_bootstrap):
+        return
+    if (n_groups := variables.groups.max() + 1) < FEWEST_GROUPS:
+        raise DataError(
+            f"Permutations and the bootstrap need at least {FEWEST_GROUPS} groups, and "
+            f"{settings.groups!r} has {n_groups}. Adjust for it as a categorical covariate "
+            "instead, and leave out groups."
+        )
+
+
+def _check_names(names: pd.Index) -> None:
+    if names.has_duplicates:
+        raise DataError(
+            f"{names[names.duplicated()][0]!r} would name both a column and a block's score or a "
+            "category's level. Rename the column."
+        )
 
 
 def _fixed_counts(

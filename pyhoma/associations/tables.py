@@ -8,6 +8,7 @@ import pandas as pd
 
 from pyhoma.associations.checks import Check
 from pyhoma.associations.net_model import NetModel
+from pyhoma.associations.settings import block_name
 from pyhoma.associations.stages import Stage
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
 def models(study: "AssociationStudy") -> dict[str, NetModel]:
     """Every model by a name of its own: the stages', the checks' and the blocks'."""
     stages = [*study.stages.values(), *(check.stage for check in _checks_of(study))]
-    blocks = {f"{name} block": b.model for name, b in study.blocks.items() if b.model}
+    blocks = {block_name(name): b.model for name, b in study.blocks.items() if b.model}
     return {stage.name: stage.model for stage in stages} | blocks
 
 

@@ -74,7 +74,7 @@ def prepare(
         # The outcome has no part in it, so that no association is imputed into the features.
         ConditionalMean.learn(values[:, 1:]).fill(values[:, 1:])
         record.notes.append(f"Missing values ({n_gaps:,}) were imputed, without the outcome.")
-    return _variables(table, values, names, settings), settings, record
+    return _variables(table, values, names, settings, record), settings, record
 
 
 def _with_covariates(
@@ -102,6 +102,12 @@ def _with_covariates(
     coded = names.expand(settings.categorical, "categorical")
     if stray := [name for name in coded if name not in columns]:
         raise DataError(f"categorical: {stray[0]!r} is not among the covariates' columns.")
+    for name in columns:
+        if name not in coded and cohort.table[name].dtype.kind in "mM":
+            raise DataError(
+                f"{locate(cohort.table, name)} holds dates or durations. Turn them into numbers, "
+                "such as years, or declare the column in categorical."
+            )
     categorical = tuple(n for n in columns if n in coded or is_categorical(cohort.table[n]))
     return dataclasses.replace(settings, features=features, categorical=categorical)
 
@@ -163,7 +169,11 @@ def _take(values: Floats, rows: Mask) -> Floats:
 
 
 def _variables(
-    table: pd.DataFrame, values: Floats, names: pd.Index, settings: AssociationSettings
+    table: pd.DataFrame,
+    values: Floats,
+    names: pd.Index,
+    settings: AssociationSettings,
+    record: Record,
 ) -> Variables:
     """Put the covariates' columns, dummies among them, in order after the features."""
     features = slice(1, 1 + int(names.isin(settings.features).sum()))
@@ -174,6 +184,8 @@ def _variables(
         for name in settings.covariate_columns(covariate):
             if name in settings.categorical:
                 part, part_names = _dummies(table, name)
+                if len(part_names) > 1:
+                    record.notes.append(f"{name} was taken as {len(part_names) + 1} categories.")
             else:
                 part, part_names = values[:, [names.get_loc(name)]], (name,)
             parts.append(part)

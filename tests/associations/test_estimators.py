@@ -1,11 +1,14 @@
 """The PLS estimators, on simulated data unless a test says otherwise."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -96,6 +99,47 @@ def test_leaking_splits_are_refused():
         TargetProjectionCV(cv=[(range(50), range(40, 80))]).fit(x, y)
     with pytest.raises(DataError, match="parts a group"):
         TargetProjectionCV(cv=list(KFold(4).split(x))).fit(x, y, groups=np.arange(80) % 8)
+
+
+def test_a_count_of_folds_keeps_groups_whole_and_the_model_travels():
+    x, y = hard("tied")
+    groups = np.array(list("abcdefgh") * 10)
+    model = clone(TargetProjectionCV(cv=4)).fit(x, y, groups)
+    expected = TargetProjectionCV(cv=GroupKFold(4)).fit(x, y, groups)
+    np.testing.assert_array_equal(model.cv_errors_, expected.cv_errors_)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(x), model.predict(x))
+
+
+@pytest.mark.parametrize("names", [list("abc"), [0, 1, 2], ["a", 1, 2]])
+def test_swapped_columns_are_refused_whatever_their_names(names):
+    x, y = hard("tiny")
+    table = pd.DataFrame(x, columns=names)
+    with pytest.raises(DataError, match="same order"):
+        TargetProjection().fit(table, y).predict(table.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda X, y: {"X": X.assign(b=[10.5, 9.1, "high"] * 4)}, "'b', row with index 2: 'high'"),
+        (lambda X, y: {"X": X.convert_dtypes().shift()}, "'a', row with index 0 is missing"),
+        (lambda X, y: {"X": X.assign(c=pd.Timestamp("2020"))}, "'c', row with index 0"),
+        (lambda X, y: {"y": [*y[:-1], None]}, "no finite number in row 12"),
+        (lambda X, y: {"y": np.array(["low", "high"] * 6)}, "y must hold numbers"),
+        (lambda X, y: {"y": y[::-1]}, "X and y have the same rows in another order"),
+        (lambda X, y: {"groups": y[::-1]}, "X and groups have the same rows"),
+        (lambda X, y: {"groups": X}, "one label per row"),
+        (lambda X, y: {"cv": 13}, "cv: Cannot have"),
+        (lambda X, y: {"cv": np.arange(12) % 3}, "PredefinedSplit"),
+        (lambda X, y: {"cv": [(np.arange(8) < 4, np.arange(8) >= 4)]}, "split 1 is not a pair"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    x, y = hard("tiny")
+    given = {"X": pd.DataFrame(x, columns=list("abc")), "y": pd.Series(y)}
+    given |= change(**given)
+    with pytest.raises(DataError, match=message):
+        TargetProjectionCV(n_splits=5, cv=given.pop("cv", None)).fit(**given)
 
 
 def test_six_or_seven_components_is_a_coin_toss_on_ask(shared):

@@ -89,7 +89,9 @@ def test_categories_as_text_or_codes_equal_their_dummies(table):
     table = table.join(dummies).assign(code=codes, text=[f"school {code}" for code in codes])
     expected = run(table, covariates={"s": "d_*"}, block_adjustment="span", n_components=2)
     for options in ({"covariates": "text"}, {"covariates": "code", "categorical": "code"}):
-        np.testing.assert_allclose(ratios(run(table, n_components=2, **options)), ratios(expected))
+        study = run(table, n_components=2, **options)
+        np.testing.assert_allclose(ratios(study), ratios(expected))
+        assert "was taken as 70 categories" in study.summary()
 
 
 def test_filter_and_log_with_offset(table):
@@ -135,6 +137,27 @@ def test_what_the_covariates_use_up_is_reported(table):
     study = run(table.assign(y=table["age"] + table["u"]), n_bootstrap=20, **options)
     assert "nothing is left of y" in study.findings()[0]
     assert study.tables()["summary"]["n_components"].tolist() == [0]
+    summary = run(table.assign(y=table["age"]), n_permutations=19).summary()
+    assert "agrees" not in summary and "wide block" not in summary
+
+
+def test_a_feature_that_is_the_outcome_again_is_said_first(table):
+    assert "Caution: 'x1' and y are the same" in run(table.assign(x1=6 * table["y"])).findings()[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda t: t.set_axis([7, 8, 9] * 50),
+        lambda t: t.set_axis(pd.MultiIndex.from_product([range(50), list("abc")])),
+        lambda t: t.convert_dtypes(),
+        lambda t: t.astype(str),
+        lambda t: t.astype({"x0": "category"}),
+    ],
+    ids=["repeated index", "two-level index", "nullable", "text", "category"],
+)
+def test_the_index_and_the_dtypes_change_nothing(table, change):
+    assert_same(run(table), run(change(table)))
 
 
 def test_a_block_that_predicts_nothing_has_no_score(table):
@@ -142,6 +165,7 @@ def test_a_block_that_predicts_nothing_has_no_score(table):
     study = run(table.join(noise), covariates={"noise": "n?"}, n_bootstrap=20)
     assert "The block 'noise' has zero components" in study.summary()
     assert study.tables()["summary"]["outcome_variance_left"].tolist() == [1, 1]
+    assert "with no adjustment" in study.findings()[0]
     assert study.whole_block.agrees
 
 
@@ -154,10 +178,15 @@ def test_a_block_as_wide_as_the_table_cannot_be_checked_or_permuted():
 
 
 def test_counts_can_be_fixed_per_stage_and_block(table):
-    found = run(table, n_components=[3, 0, 1, 5], block_components={"second": 4}).tables()
+    found = run(table, n_components=np.array([3, 0, 1, 5]), block_components={"second": 4}).tables()
     assert found["summary"]["n_components"].tolist() == [3, 0, 1, 5]
     assert found["checks"]["n_components"].tolist() == [5, 5, 5]
     assert found["blocks"]["n_components"][1] == 4
+
+
+def test_a_count_that_the_data_do_not_hold_or_that_one_split_chose_is_said(table):
+    assert "fixed at 20, but the data hold 8" in run(table, n_components=20).summary()
+    assert "another seed may choose any" in run(table, n_splits=1).summary()
 
 
 def test_a_count_at_its_ceiling_is_said(table):
@@ -210,14 +239,6 @@ def test_a_real_association_is_found_with_intervals(table):
     assert (features["p_familywise"] >= features["p_value"]).all()
 
 
-def test_groups_keep_copies_of_a_person_from_validating_each_other():
-    people = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 31))).add_prefix("x")
-    copies = people.loc[people.index.repeat(6)].assign(person=lambda t: t.index)
-    options = {"outcome": "x0", "features": "x*", "covariates": None}
-    assert run(copies, **options).final.predictive
-    assert not run(copies, groups="person", **options).final.predictive
-
-
 def test_exploration_is_partial_as_the_final_stage_and_bounded(table, monkeypatch):
     study = run(table)
     partial = study.tables()["outcome_correlations"]["partial_pearson"]
@@ -249,11 +270,19 @@ def test_exploration_is_partial_as_the_final_stage_and_bounded(table, monkeypatc
         ({"block_components": {"age": 1}}, "not a block"),
         ({"where": "group < 5"}, "at least 6 rows"),
         ({"n_bootstrap": 3}, "20 or more"),
+        ({"covariates": {"age", "u"}}, "order matters"),
+        ({"covariates": {"residual": "age"}}, "use the name 'residual'"),
+        ({"covariates": {"a block": "age", "a": "a?"}}, "use the name 'a block'"),
+        ({"features": "first score"}, "'first score' would name both"),
+        ({"covariates": "born"}, "'born' holds dates or durations"),
+        ({"groups": [1, 2]}, "a label for each of 150 rows"),
+        ({"groups": np.arange(150) % 5, "n_permutations": 99}, "at least 6 groups"),
     ],
 )
 def test_bad_input_is_named(table, options, message):
     ids = [f"P{number}" for number in range(150)]
     table = table.assign(stray=["10.5", "9.1", "high"] * 50, id=ids, one=1, empty=np.nan)
+    table["born"], table["first score"] = pd.date_range("2000", periods=15).repeat(10), table["v"]
     with pytest.raises(DataError, match=message):
         run(table, **options)
 
