@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pyhoma.associations.settings import AssociationSettings
-from pyhoma.cli import terminal
+from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
 from pyhoma.data.settings import ReadSettings
 from pyhoma.data.simulate import simulate_cohorts
@@ -26,7 +26,7 @@ _SHARED: dict[str, Any] = {"outcome": "HOMA_IR", "features": _METABOLITES}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, default=Path("demo"), metavar="DIR", help="Default: demo."
+        "--out", type=flags.path, default=Path("demo"), metavar="DIR", help="Default: demo."
     )
 
 

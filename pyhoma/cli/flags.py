@@ -15,6 +15,11 @@ from pyhoma.settings import build, fields_of
 S = TypeVar("S")
 
 
+def path(word: str) -> Path:
+    """The shell leaves the ~ in --out=~/results."""
+    return Path(word).expanduser()
+
+
 def add_table(parser: argparse.ArgumentParser) -> None:
     """The table's path, and the flags for reading it."""
     parser.add_argument("table", type=Path, metavar="TABLE", help="The data file.")
@@ -37,12 +42,14 @@ def add_flag(group: Any, name: str, field: FieldInfo, description: str | None = 
     default = None if field.is_required() else field.get_default(call_default_factory=True)
     shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
     suffix = f" Default: {shown}." if default and not isinstance(default, bool) else ""
+    shape = _shape(field.annotation)
+    suffix += _HOW.get(shape.get("action"), "")
     group.add_argument(
         f"--{name.replace('_', '-')}",
         required=field.is_required(),
         default=argparse.SUPPRESS,
         help=f"{description or field.description}{suffix}".replace("%", "%%"),
-        **_shape(field.annotation),
+        **shape,
     )
 
 
@@ -103,3 +110,9 @@ class _Named(argparse.Action):
             earlier = named.get(name, [])
             earlier = [earlier] if isinstance(earlier, str) else earlier
             named[name] = [*earlier, value] if earlier else value
+
+
+_HOW: dict[Any, str] = {
+    _Named: " Write NAME=VALUE, and repeat a NAME to add to it.",
+    "append": " Give the flag once for each.",
+}

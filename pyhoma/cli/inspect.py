@@ -14,7 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_table(parser)
     parser.add_argument("--all", action="store_true", help="List every column, however many.")
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="Save the starter study file, under a new name."
+        "--out",
+        type=flags.path,
+        metavar="FILE",
+        help="Save the starter study file, under a new name.",
     )
 
 

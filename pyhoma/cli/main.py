@@ -1,10 +1,12 @@
 """The `pyhoma` command: pick the subcommand, and turn failures into one clear message."""
 
 import argparse
+import difflib
 import importlib
+import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 
 from pyhoma.cli import terminal
@@ -34,17 +36,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings(), terminal.progress_bars():
             warnings.showwarning = lambda message, *_: terminal.notice(f"Warning: {message}")
-            arguments = _parser(argv[0] if argv else "").parse_args(argv)
+            arguments = _parse(argv or ["--help"])
             return arguments.run(arguments) or 0
     except (DataError, RError, RNotFoundError, OSError) as error:
-        terminal.notice(f"Error: {error}", style="red")
+        named = (
+            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        )
+        terminal.notice(f"Error: {named or error}", style="red")
         return EXIT_BAD_INPUT
     except KeyboardInterrupt:
         terminal.notice("Stopped.")
         return EXIT_INTERRUPTED
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    """A flag may keep its keyword's underscores, and an unknown one gets the nearest."""
+    argv = [re.sub(r"^--[\w-]+", lambda flag: flag[0].replace("_", "-"), word) for word in argv]
+    parser, commands = _parsers(argv[0])
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        command = commands.get(argv[0], parser)
+        flags = re.findall(r"--[\w-]+", command.format_help())
+        near = difflib.get_close_matches(unknown[0].partition("=")[0], flags, n=1, cutoff=0.7)
+        hint = f"Did you mean {near[0]}?" if near else f"See {command.prog} --help."
+        command.error(f"unrecognized arguments: {' '.join(unknown)}. {hint}")
+    return arguments
+
+
+def _parsers(chosen: str) -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
         prog="pyhoma",
         description="Metabolites and insulin resistance, with R's numbers from R's seed.",
@@ -57,4 +76,4 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             module = importlib.import_module(f"pyhoma.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    return parser
+    return parser, commands.choices

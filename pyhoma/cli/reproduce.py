@@ -1,9 +1,8 @@
 """`pyhoma reproduce`."""
 
 import argparse
-from pathlib import Path
 
-from pyhoma.cli import terminal
+from pyhoma.cli import flags, terminal
 from pyhoma.crosscheck.publications import source
 from pyhoma.crosscheck.publications.result import Reproduction, for_reading
 from pyhoma.output.folder import check_folder, write_folder
@@ -14,12 +13,15 @@ from pyhoma.output.write import REPORT
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data",
-        type=Path,
+        type=flags.path,
         metavar="FILE",
         help="The authors' HOMA_IR.rda. Default: download it from their GitHub repository, once.",
     )
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="The folder for the report, tables and figures."
+        "--out",
+        type=flags.path,
+        metavar="DIR",
+        help="The folder for the report, tables and figures.",
     )
 
 

@@ -1,16 +1,18 @@
 """`pyhoma run`."""
 
 import argparse
-from pathlib import Path
 
-from pyhoma.cli import studies
-from pyhoma.studyfile.toml import read_plan
+from pyhoma.cli import flags, studies
+from pyhoma.studyfile.toml import STUDY_FILE, read_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", type=Path, metavar="STUDY.toml", help="The study file.")
+    parser.add_argument(
+        "study", type=flags.path, metavar="STUDY.toml", help="The study file, or an output folder."
+    )
     studies.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    studies.conduct(read_plan(arguments.study), arguments)
+    path = arguments.study / STUDY_FILE if arguments.study.is_dir() else arguments.study
+    studies.conduct(read_plan(path), arguments)

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "external cohort from TABLE itself.",
     )
     group.add_argument(
-        "--external", nargs="+", action="extend", type=Path, metavar="FILE", help="Their files."
+        "--external", nargs="+", action="extend", metavar="[NAME=]FILE", help="Their files."
     )
     for name in _OWN:
         description = f"As --{name.replace('_', '-')}, for the external cohorts."
@@ -48,8 +48,11 @@ def _external(arguments: argparse.Namespace, table: TableFile) -> dict[str, Tabl
         return {"external": same_file} if own else {}
     defaults = {name: getattr(ReadSettings, name) for name in _OWN}
     settings = flags.reading(arguments, **defaults | own)
-    paths = arguments.external
-    names = [path.name.split(".")[0] for path in paths] if len(paths) > 1 else ["external"]
-    if len(set(names)) < len(names):
-        raise DataError("--external: each file names its cohort, so their names must differ.")
-    return {name: TableFile(path, settings) for name, path in zip(names, paths, strict=True)}
+    files = {}
+    for word in arguments.external:
+        name, path = word.split("=", 1) if "=" in word and not Path(word).exists() else ("", word)
+        name = name or (Path(path).name.split(".")[0] if arguments.external[1:] else "external")
+        if name in files:
+            raise DataError(f"--external: two cohorts are named {name!r}. Write NAME=FILE.")
+        files[name] = TableFile(Path(path), settings)
+    return files

@@ -3,9 +3,8 @@
 import argparse
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
-from pyhoma.cli import terminal
+from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
 from pyhoma.errors import DataError
 from pyhoma.output.write import check_destination, write_report
@@ -17,7 +16,7 @@ _CONNECT_SECONDS = 10
 def add_output(parser: argparse.ArgumentParser) -> None:
     """The flags that `conduct` reads."""
     group = parser.add_argument_group("output")
-    group.add_argument("--out", type=Path, metavar="DIR", help="The folder for the report.")
+    group.add_argument("--out", type=flags.path, metavar="DIR", help="The folder for the report.")
     group.add_argument(
         "--participants",
         action="store_true",

@@ -1,9 +1,8 @@
 """`pyhoma verify`."""
 
 import argparse
-from pathlib import Path
 
-from pyhoma.cli import terminal
+from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
 from pyhoma.crosscheck.compare import RERUN_TOLERANCE
 from pyhoma.crosscheck.verification import Verification
@@ -12,11 +11,11 @@ from pyhoma.output.folder import listed_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="A study's output folder.")
+    parser.add_argument("folder", type=flags.path, metavar="DIR", help="A study's output folder.")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    folder = arguments.folder.expanduser()
+    folder = arguments.folder.parent if arguments.folder.is_file() else arguments.folder
     found = with_r(lambda: verify(folder, listed_files(folder)))
     if found.quantities:
         _show(found)

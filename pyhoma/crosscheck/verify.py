@@ -26,7 +26,7 @@ from pyhoma.signature.scoring.model import load_model
 from pyhoma.studyfile.copies import read_copy
 from pyhoma.studyfile.needed import cohort_tables
 from pyhoma.studyfile.plan import Plan, Study
-from pyhoma.studyfile.toml import read_plan
+from pyhoma.studyfile.toml import STUDY_FILE, read_plan
 from r_bridge.rscript import run_script
 from r_bridge.runtime import find_r
 
@@ -35,21 +35,21 @@ R_TOLERANCE = 1e-8  # another PLS algorithm, or the same glmnet on input that di
 # convergence threshold.
 UNPENALISED_TOLERANCE = 1e-3
 
-_STUDY, _MODEL, _PROVENANCE = "study.toml", "model.json", "provenance.json"
+_MODEL, _PROVENANCE = "model.json", "provenance.json"
 _LEFT_OUT = "tables/left_out.csv"
 
 
 def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
     """Compare the results in `folder` with new ones. `checksums` are its files', as written."""
-    if not (folder / _STUDY).is_file():
-        raise DataError(f"There is no {folder / _STUDY}. Give a study's output folder.")
-    plan = read_plan(folder / _STUDY)
+    if not (folder / STUDY_FILE).is_file():
+        raise DataError(f"There is no {folder / STUDY_FILE}. Give a study's output folder.")
+    plan = read_plan(folder / STUDY_FILE)
     find_r()
     tables = plan.read()
     if faults := tuple(_input_faults(plan, tables, folder)):
         return Verification(faults=faults)
     study = plan.run_on(tables)
-    found = _Findings(folder, checksums, {_STUDY, *_copies_in(folder, plan)})
+    found = _Findings(folder, checksums, {STUDY_FILE, *_copies_in(folder, plan)})
     in_r = _run_r(study)
     found.compare_results(study, in_r)
     found.compare_files(r_script(study))
@@ -66,7 +66,7 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
 
 def _input_faults(plan: Plan, tables: list[pd.DataFrame], folder: Path) -> Iterator[str]:
     if plan.input_hash is None:
-        raise DataError(f"{folder / _STUDY} has no input_hash. Give a study's output folder.")
+        raise DataError(f"{folder / STUDY_FILE} has no input_hash. Give a study's output folder.")
     changed: list[str | Path | None] = []
     if not plan.reads_copies and hash_tables(tables) != plan.input_hash:
         changed += [path for file in plan.files for path in (file.path, *file.settings.join)]

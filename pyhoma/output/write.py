@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pandas as pd
+
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
 from pyhoma.data.origin import origin_of
@@ -12,10 +14,11 @@ from pyhoma.errors import DataError
 from pyhoma.output.folder import check_folder, listed_files, write_folder
 from pyhoma.provenance import hash_tables
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.copies import copy_files
 from pyhoma.studyfile.needed import cohort_tables, needed_tables
 from pyhoma.studyfile.plan import Plan, Study
-from pyhoma.studyfile.toml import format_plan
+from pyhoma.studyfile.toml import STUDY_FILE, format_plan
 
 REPORT = "report.html"
 
@@ -36,7 +39,7 @@ def write_report(
 
 def check_destination(folder: Path) -> None:
     """Refuse, before the study runs, a folder that its results could not go into."""
-    check_folder(folder, [REPORT, "study.toml", SCRIPT, "provenance.json"])
+    check_folder(folder, [REPORT, STUDY_FILE, SCRIPT, "provenance.json"])
 
 
 def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
@@ -48,7 +51,10 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
 
 def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
     """All but the report and its figures."""
-    files = {f"tables/{name}.csv": csv_bytes(table) for name, table in study.tables().items()}
+    tables = study.tables()
+    left_out = tables["left_out"].assign(reason=anonymous(study, tables["left_out"]["reason"]))
+    tables["left_out"] = left_out
+    files = {f"tables/{name}.csv": csv_bytes(table) for name, table in tables.items()}
     copies = {}
     if participants:
         tables = study.participant_tables()
@@ -60,8 +66,8 @@ def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) 
     files[SCRIPT] = r_script(study).encode()
     if isinstance(study.settings, SignatureSettings):
         files["model.json"] = study.model.to_json().encode()
-    files["study.toml"] = format_plan(plan, folder).encode()
-    files["provenance.json"] = _provenance(study)
+    files[STUDY_FILE] = format_plan(plan, folder).encode()
+    files["provenance.json"] = _provenance(study, left_out)
     _check_input_stays(study, folder, listed_files(folder).keys() - copies.keys())
     return files
 
@@ -78,7 +84,10 @@ def _check_input_stays(study: Study, folder: Path, replaced: set[str]) -> None:
                 )
 
 
-def _provenance(study: Study) -> bytes:
-    left_out = study.provenance.left_out_table().to_dict("records")
-    record = vars(study.provenance) | {"left_out": left_out}
+def _provenance(study: Study, left_out: pd.DataFrame) -> bytes:
+    settings = {**study.provenance.settings, "where": anonymous(study, study.settings.where)}
+    record = vars(study.provenance) | {
+        "settings": settings,
+        "left_out": left_out.to_dict("records"),
+    }
     return json.dumps(record, indent=1, ensure_ascii=False).encode()

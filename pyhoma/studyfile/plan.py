@@ -108,6 +108,11 @@ class Plan:
         """The table, then each external cohort."""
         if self.reads_copies:
             return [read_copy(copy) for copy in self.copies]
+        if self.input_hash and (absent := [p for file in self.files for p in file.absent()]):
+            raise DataError(
+                f"The study's data are not at {absent[0]}. If they or the folder have moved, mend "
+                "the path in the study file. A folder written with --participants has its own copy."
+            )
         return [file.read() for file in self.files]
 
     def run(self) -> Study:

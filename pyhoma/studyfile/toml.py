@@ -19,6 +19,7 @@ from pyhoma.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Plan, TableFile
 
 VERSION = 1
+STUDY_FILE = "study.toml"  # in an output folder
 _TO_FILL = ("outcome", "features", "positive")  # what a starter file may leave empty
 _ANALYSES: dict[str, type[AssociationSettings | SignatureSettings]] = {
     "associations": AssociationSettings,
@@ -28,7 +29,7 @@ _ANALYSES: dict[str, type[AssociationSettings | SignatureSettings]] = {
 
 @settings
 class _Document:
-    version: Annotated[int, Field(ge=1)]
+    version: Annotated[int, Field(ge=1, strict=True)]
     analysis: Literal["associations", "signature"]
     input_hash: str | None = None
     copy_hash: str | None = None

@@ -38,9 +38,11 @@ def test_flags_give_what_the_keywords_give_and_run_repeats_it(here, capsys):
     assert "\x1b" not in shown.out + shown.err
 
     (here / "moved").mkdir()
-    for name in ("a", "t.csv"):
-        (here / name).rename(here / "moved" / name)
-    assert pyhoma("run moved/a/study.toml --out moved/b") == 0
+    (here / "a").rename(here / "moved/a")
+    assert pyhoma("run moved/a/study.toml") == 2
+    assert "mend the path in the study file" in capsys.readouterr().err
+    (here / "t.csv").rename(here / "moved/t.csv")
+    assert pyhoma("run moved/a --out moved/b") == 0
     first, again = contents(here / "moved/a"), contents(here / "moved/b")
     assert {name for name in first if first[name] != again[name]} <= {
         "report.html",  # These say which columns a pattern passed over, and run has exact names.
@@ -51,13 +53,13 @@ def test_flags_give_what_the_keywords_give_and_run_repeats_it(here, capsys):
 
 
 def test_a_signature_repeats_and_its_model_scores_new_people(r, here, capsys):
-    assert pyhoma(f"{SIGNATURE} --id who --external other.csv --participants --out a") == 0
+    assert pyhoma(f"{SIGNATURE} --id who --external b=other.csv --participants --out a") == 0
     assert pyhoma("run a/study.toml --participants --out b") == 0
     assert contents(here / "a/tables") == contents(here / "b/tables")
     capsys.readouterr()
     assert pyhoma("predict a/model.json other.csv --id who") == 0
     scores = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    studied = pd.read_csv("a/participants/scores.csv").query("cohort == 'external'")
+    studied = pd.read_csv("a/participants/scores.csv").query("cohort == 'b'")
     np.testing.assert_allclose(scores["score"], studied["score"], rtol=1e-12)
     assert list(scores["who"]) == list(pd.read_csv("other.csv")["who"])
     assert pyhoma("predict a/model.json other.csv --out t.csv") == 2
@@ -65,8 +67,9 @@ def test_a_signature_repeats_and_its_model_scores_new_people(r, here, capsys):
 
 
 def test_no_participant_is_in_a_folder_unasked(r, here):
-    assert pyhoma(f"{SIGNATURE} --id who --out a") == 0
+    assert pyhoma(f"{SIGNATURE} --id who --where 'who != 0-23' --out a") == 0
     files = contents(here / "a")
+    assert [name for name, text in files.items() if b"!= 0-23" in text] == ["study.toml"]
     value = f"{pd.read_csv('t.csv')['y'].sort_values().iloc[7]}"[:10].encode()
     assert not [name for name, text in files.items() if b"0-17," in text or value in text]
     assert not (here / "a/participants").exists()
@@ -111,6 +114,12 @@ def test_without_a_usable_r(here, monkeypatch):
         assert not (here / "new").exists()
     assert run("doctor").returncode == 1
     assert run(ASSOCIATIONS).returncode == 0
+
+
+def test_an_unknown_flag_gets_the_nearest(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        pyhoma(f"{ASSOCIATIONS} --n_jobs=1 --covariate age")
+    assert "arguments: --covariate age. Did you mean --covariates?" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -81,7 +81,7 @@ def test_the_users_style_does_not_reach_the_figures(report):
 def test_the_methods_follow_the_settings(report):
     methods = report.text.split(" Methods ")[-1]
     for phrase in ("30 Monte Carlo splits", "60% of the rows", "median MAE", "39 permutations",
-                   "20 bootstrap samples", "seed 77", "Freedman and Lane (1983)",
+                   "20 bootstrap samples", "seed 77", "Freedman–Lane",
                    "doi:10.1007/s11306-022-01931-6"):  # fmt: skip
         assert phrase in methods
     assert "imputed" not in methods

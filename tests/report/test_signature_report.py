@@ -57,7 +57,7 @@ def test_each_cohort_has_a_panel_with_its_own_auc(report):
 
 def test_the_methods_follow_the_settings_and_nobody_is_named(report):
     for phrase in ("tuned among 0.3 and 1", "held age, unpenalised", "4 bootstrap samples",
-                   "1 repeat of stratified 3-fold", "LeDell, Petersen", "sex: f"):  # fmt: skip
+                   "1 repeat of stratified 3-fold", "LeDell E, Petersen", "sex: f"):  # fmt: skip
         assert phrase in report.text
     assert "missForest (" not in report.text
     assert not set(report.study.data["who"]) & set(report.everything().split())
@@ -81,7 +81,7 @@ def test_the_published_protocol_with_a_continuous_outcome(r):
     assert list(report.images) == ["coefficients", "selection", "cv_curve", "predicted", "change"]
     assert report.marks["change"] == "in sample"
     assert "Leave-one-out" in report.lettering("predicted")
-    for phrase in ("3 runs of 3-fold", "Stekhoven and Bühlmann (2012)", "no confidence intervals"):
+    for phrase in ("3 runs of 3-fold", "Bühlmann P (2012)", "no confidence intervals"):
         assert phrase in report.text
     with pytest.raises(DataError, match="needs a binary outcome"):
         plots.plot_roc(study)

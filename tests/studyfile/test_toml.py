@@ -43,13 +43,14 @@ def test_paths_and_lists_are_relative_to_the_file(tmp_path):
         (SHORTEST + "n_splits = 1_000_000_000", "n_splits: input should be less"),
         (SHORTEST.replace('outcome = "y"', ""), "'outcome' is required"),
         (SHORTEST.replace("= 1", "= 2") + "new = 1", "version 2.*Upgrade pyhoma"),
+        (SHORTEST.replace("= 1", '= "2"'), "version: input should be a valid integer"),
         (SHORTEST + "[external.other]", "Only a signature"),
         (SHORTEST[:-8], "not a study file"),
         ('[project]\nname = "other"', "not a pyhoma study file"),
         ("a = " + "[" * 100_000, "not a study file"),
         ("\x80\x04\x95", "not a study file"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_another_file_is_refused(content, message, tmp_path):
     (tmp_path / "study.toml").write_bytes(content.encode("latin-1"))

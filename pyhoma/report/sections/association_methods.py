@@ -83,7 +83,7 @@ def _inference(study: AssociationStudy) -> Iterator[str]:
         whole = " Here a block was adjusted for by all its columns."
         yield (
             f"P-values come from {settings.n_permutations:,} {draws} of the adjusted outcome "
-            "(Freedman and Lane 1983), with step-down family-wise control over the features."
+            "(the Freedman–Lane scheme), with step-down family-wise control over the features."
         ) + whole * any(block.model for block in study.blocks.values())
     if study.bootstrap:
         yield (

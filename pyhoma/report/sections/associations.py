@@ -22,6 +22,7 @@ _FIGURES = {
     "outcome_variance_left": "Outcome left (%)",
     "feature_variance_left": "Features left (%)",
 }
+_HEADED = "A stage's panel is headed by what it adjusts for."
 _BAND = "Lines span 2.5% to 97.5% of the splits, and are not confidence intervals."
 
 
@@ -53,7 +54,7 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         "Selectivity ratios, stage by stage",
         "in sample",
         figure_of(plots.compare_stages(list(study.stages.values()))[0]),
-        "Each panel is headed by what it adjusts for. The ratio is the part of a feature's "
+        f"{_HEADED} The ratio is the part of a feature's "
         f"variance that follows the pattern predicting {outcome}, over the rest. A bar to the "
         f"right goes with higher {outcome}. {_BAND}",
     )
@@ -107,7 +108,7 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
         )
     if study.bootstrap and len(changes := study.bootstrap.changes):
         headings = {
-            "before": "After",
+            "before": "Adjusted for",
             "added": "Adding",
             "explained_before": "Explained before (%)",
             "explained_after": "Explained after (%)",
@@ -116,7 +117,11 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
             "upper": "To (%)",
             "predictive": "Predicts before",
         }
-        caption = "The share of the association that is lost, with its 95% bootstrap interval."
+        caption = (
+            "The share of the association that is lost, with its 95% bootstrap interval. Both "
+            "models have the earlier one's number of components, so 'after' can differ from the "
+            "table of the stages."
+        )
         yield Table(
             "What the covariates account for", headed(changes, headings), caption, "changes"
         )
@@ -169,7 +174,7 @@ def _validation(study: AssociationStudy) -> Iterator[Part]:
         "out of sample",
         panels(lambda name, ax: plots.plot_components(study, model=name, ax=ax), names, 1.8, 1.3),
         f"The line is the median {loss} in the rows that each split left out, and the shapes are "
-        "its spread over the splits. The diamond is the number used.",
+        f"its spread over the splits. The diamond is the number used. {_HEADED}",
     )
     yield Chart(
         "split_errors",
@@ -189,7 +194,8 @@ def _validation(study: AssociationStudy) -> Iterator[Part]:
                 lambda name, ax: plots.plot_permutation(study, stage=name, ax=ax), tested, 2.6, 1.2
             ),
             "Each permutation breaks the outcome's link to the features and keeps its link to the "
-            "covariates. The statistic is the most extreme R² over the numbers of components.",
+            "covariates. The statistic is the most extreme R² over the numbers of components. "
+            + _HEADED,
         )
 
 

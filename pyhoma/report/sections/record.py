@@ -1,28 +1,22 @@
 """The sections that both studies share: the findings, what was left out, and the provenance."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from pyhoma.data.columns import Names
-from pyhoma.data.filters import parse_condition
 from pyhoma.data.origin import origin_of
-from pyhoma.errors import DataError
 from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.report.page import Items, Part, Section, Table
+from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.plan import Study, external_tables
 from pyhoma.wording import counted, joined
-
-_MOST_CATEGORIES = 10  # a value of a column with more may point to a person
-_SKIPPED_CELL = re.compile(r""" \((?:from )?['"].*['"]\)(?= (?:was|were) skipped)""")
 
 
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
     handling = study.provenance.caveats()
-    first, *rest = _anonymous(study, (one for one in study.findings() if one not in handling))
+    first, *rest = anonymous(study, (one for one in study.findings() if one not in handling))
     return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
 
 
@@ -31,11 +25,11 @@ def left_out(study: Study) -> Section:
     sentences = [omission.sentence() for omission in study.provenance.left_out]
     parts: list[Part] = ["No row and no chosen column was left out."]
     if sentences:
-        parts = [Items(_anonymous(study, sentences))]
+        parts = [Items(anonymous(study, sentences))]
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
     if notes := study.provenance.notes:
-        parts += ["Also to know about the data:", Items(_anonymous(study, notes))]
+        parts += ["Also to know about the data:", Items(anonymous(study, notes))]
     return Section("What was left out", parts)
 
 
@@ -47,7 +41,7 @@ def provenance(study: Study) -> Section:
     facts |= {"SHA-256 of the data": record.input_hash, "Seed": str(record.seed)}
     facts["Software"] = ", ".join(f"{name} {version}" for name, version in record.versions.items())
     given = {name: _setting(value) for name, value in record.settings.items()}
-    settings = {"Setting": list(given), "Value": _anonymous(study, given.values())}
+    settings = {"Setting": list(given), "Value": anonymous(study, given.values())}
     return Section(
         "Provenance",
         [
@@ -78,35 +72,3 @@ def _setting(value: Any) -> str:
     if any(isinstance(item, tuple | list) for item in value):
         return "; ".join(map(_setting, value))
     return joined([*map(str, value)], NAMES_SHOWN) or "none"
-
-
-def _anonymous(study: Study, sentences: Iterable[str]) -> list[str]:
-    """Without the IDs that a filter names, or the first cell of a row that reading skipped."""
-    hidden = _filters_on_people(study)
-    cleaned = []
-    for sentence in sentences:
-        for condition in sorted(hidden, key=len, reverse=True):
-            for spelling in (repr(condition)[1:-1], condition):
-                sentence = sentence.replace(spelling, hidden[condition])
-        cleaned.append(_SKIPPED_CELL.sub("", sentence))
-    return cleaned
-
-
-def _filters_on_people(study: Study) -> dict[str, str]:
-    """Each filter that may name people, and what is shown in its place."""
-    hidden: dict[str, str] = {}
-    units = [study.provenance.settings.get(role) for role in ("groups", "person")]
-    for table in (study.data, *external_tables(study).values()):
-        origin, names = origin_of(table), Names.of(table)
-        for condition in (*study.settings.where, *(origin.settings.where if origin else ())):
-            try:
-                column, relation, _ = parse_condition(names, condition)
-            except DataError:  # The table no longer has the column, so it cannot be judged.
-                hidden.setdefault(condition, "a filter")
-                continue
-            values = table.iloc[:, names.positions([column])[0]]
-            many = values.nunique() > min(_MOST_CATEGORIES, len(values) // 2)
-            personal = many or column in (origin and origin.id_column, *units)
-            if relation in ("=", "==", "!=", "in", "not in") and personal:
-                hidden[condition] = f"{column} {relation} …"
-    return hidden

@@ -12,6 +12,7 @@ from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
 from pyhoma.report.sections import methods, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
+from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.signature.result import SignatureStudy
 
 _METRICS = {
@@ -26,6 +27,7 @@ _METRICS = {
     "r": "Pearson r",
     "refit_adjusted_r2": "Adjusted R² of a refit",
 }
+_AS_TRAINING = {"cohort": {INTERNAL: TRAINING}}
 _HEADINGS = {
     "cohort": "Cohort",
     "other_model": "Other model",
@@ -170,7 +172,8 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
         "p_value": "p",
     }
     table = change.assign(interval=interval(change)).replace({"analysis": ADJUSTED_FOR})
-    yield Table("The change", headed(table, headings), "p compares the two AUCs.", "change")
+    caption = "p compares the two AUCs, so it is small too where the score does worse."
+    yield Table("The change", headed(table.replace(_AS_TRAINING), headings), caption, "change")
 
 
 def _cohorts(study: SignatureStudy) -> Iterator[Part]:
@@ -186,7 +189,7 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
         "n_below_limit": "Values below a limit",
         "scaled_separately": "Scaled on its own",
     }
-    table = headed(study.cohorts.dropna(axis=1, how="all"), headings)
+    table = headed(study.cohorts.dropna(axis=1, how="all").replace(_AS_TRAINING), headings)
     yield Table("Rows and values used", table, csv="cohorts")
     if study.scale is not None:
         headings = {

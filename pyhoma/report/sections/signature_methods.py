@@ -33,9 +33,9 @@ def _model(study: SignatureStudy) -> Iterator[str]:
     yield (
         f"In {counted(study.cohorts['n'].iloc[0], 'row')}, {target} was modelled on "
         f"{counted(len(design.features), 'feature')} by "
-        f"{'logistic' if settings.family == 'binomial' else 'linear'} elastic-net regression (Zou "
-        f"and Hastie 2005) in glmnet {study.provenance.versions['glmnet']} (Friedman et al. 2010), "
-        f"with the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'at'} {ratios}."
+        f"{'logistic' if settings.family == 'binomial' else 'linear'} elastic-net regression in "
+        f"glmnet {study.provenance.versions['glmnet']} (Friedman et al. 2010), with "
+        f"the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'at'} {ratios}."
     )
     if design.covariates:
         yield f"The model also held {joined(design.covariates, 99)}, unpenalised."
@@ -46,7 +46,7 @@ def _model(study: SignatureStudy) -> Iterator[str]:
 
 def _published(study: SignatureStudy) -> Iterator[str]:
     settings = study.settings
-    yield "The procedure is our reading of that of the SATIN and GLYNDIET study."
+    yield "The procedure is pyhoma's reading of that of the SATIN and GLYNDIET study."
     if study.cohorts["n_imputed"].any():
         yield "Missing values were imputed per cohort by missForest (Stekhoven and Bühlmann 2012)."
     yield (
@@ -70,8 +70,8 @@ def _nested(study: SignatureStudy) -> Iterator[str]:
     yield (
         f"The penalty was {rule} in {settings.n_folds}-fold cross-validation. Internal performance "
         f"was estimated by {counted(len(folds), 'repeat')} of {outer}, with that filter{imputed}, "
-        "scaling and tuning learnt inside each training fold, and with corrected intervals (Nadeau "
-        "and Bengio 2003)."
+        "scaling and tuning learnt inside each training fold, and with intervals from the "
+        "corrected resampled t (Nadeau–Bengio)."
     )
     if units := [column for column in (settings.groups, settings.person) if column]:
         yield f"No split parted rows that share a value of {' or '.join(dict.fromkeys(units))}."
