@@ -4,7 +4,7 @@ import numbers
 import pickle
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -86,7 +86,8 @@ def _encode(value: Any) -> Any:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"Only numbers, text and their arrays go to R; got {type(value).__name__}")
     doubles = np.asarray(array, dtype=np.float64, order="F").ravel(order="F")
-    return pickle.PickleBuffer(doubles.data), array.shape
+    # Not of a memoryview: Python can crash on collecting one that a traceback's cycle holds.
+    return pickle.PickleBuffer(cast(Any, doubles)), array.shape
 
 
 def _decode(value: Any) -> Any:

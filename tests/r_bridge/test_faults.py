@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -58,6 +60,18 @@ def test_a_call_survives_the_end_of_its_worker(run_r, tmp_path, end):
     once = f"if (!file.exists('folder')) {{ cat(tempdir(), file = 'folder'); {end} }}"
     assert run_r(f"{once}\nuse_seed(1, 'rejection'); sample(10, 3)").tolist() == [9, 4, 7]
     assert not Path((tmp_path / "folder").read_text()).exists()
+
+
+def test_the_arrays_of_a_retried_call_can_be_collected(tmp_path):
+    (script := tmp_path / "once.R").write_text(
+        f"if (dir.create(r'({tmp_path / 'mark'})', showWarnings = FALSE)) quit('no')"
+    )
+    code = (
+        "import gc, sys; from r_bridge import session;"
+        "session.call('source', file=sys.argv[1], **{'max.deparse.length': [9.0]}); gc.collect()"
+    )
+    ended = subprocess.run([sys.executable, "-c", code, script], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_a_worker_that_keeps_crashing_is_a_clear_error(run_r):
