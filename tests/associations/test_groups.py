@@ -9,7 +9,7 @@ from benchmarks.association_simulations import SINGLE, cohort, study
 from pyhoma.associations.groups import design_effect, restored
 from pyhoma.associations.projection import orthonormal_bases, project_out
 from pyhoma.data.transform import standardise
-from tests.associations.test_study import assert_same, run
+from tests.associations.studies import assert_same, run
 
 
 def adjusted(y, covariates):

@@ -1,41 +1,21 @@
 import subprocess
 import sys
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import pyhoma
 from benchmarks.association_simulations import cohort
 from pyhoma import DataError
-from pyhoma.associations import exploration, tables
+from pyhoma.associations import exploration
 from pyhoma.settings import as_dict
-
-COVARIATES = {"age": "age", "first": "a?", "second": ["b0", "b1", "b2", "b3", "b4"]}
-FEATURES = [f"x{j}" for j in range(8)]
+from tests.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
 
 
 @pytest.fixture
 def table():
     return cohort(0, 150, 8, effect=0.8)
-
-
-def run(table, **options):
-    defaults = {"outcome": "y", "features": FEATURES, "covariates": COVARIATES, "n_splits": 40}
-    return pyhoma.net_associations(table, **defaults | options)
-
-
-def ratios(study):
-    return study.final.model.features["selectivity_ratio"]
-
-
-def assert_same(study, other):
-    theirs = tables.of_study(other)
-    for name, ours in tables.of_study(study).items():
-        pd.testing.assert_frame_equal(ours, theirs[name], check_exact=True)
 
 
 def omissions(study):
@@ -62,25 +42,22 @@ def test_resolved_settings_give_the_same_study(table):
     assert_same(study, pyhoma.net_associations(table, **as_dict(study.settings)))
 
 
-def test_workers_change_nothing(table):
-    options = {"n_permutations": 300, "n_bootstrap": 70, "adjustments": [[], ["first"]]}
-    serial = run(table, n_jobs=1, **options)
-    assert_same(serial, run(table, n_jobs=3, **options))
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        assert_same(serial, run(table, n_jobs=2, **options))
-
-
-@settings(max_examples=8)
-@given(st.integers(0, 1000), st.permutations(FEATURES), st.integers(-9, 9))
-def test_order_and_units_change_nothing_and_shares_sum_to_one(seed, order, power):
-    table = cohort(seed, 60, 8, effect=0.8)
-    study = run(table, n_components=2)
-    units = {name: (table[name] + 3) * 10.0**power for name in ("x1", "y", "a0", "age")}
-    other = run(table.assign(**units).iloc[:, ::-1], features=order, n_components=2)
-    np.testing.assert_allclose(ratios(other)[FEATURES], ratios(study), rtol=1e-7, atol=1e-10)
-    np.testing.assert_allclose(study.final.partition.sum(axis=1), 1)
-    covariates = [table["age"], *(block.scores for block in study.blocks.values())]
-    np.testing.assert_allclose(study.final.model.score @ np.column_stack(covariates), 0, atol=1e-9)
+@pytest.mark.parametrize(
+    "options", [{"scale": False}, {"scale": True, "calibration_fraction": 0.8, "threshold": 0.3}]
+)
+def test_the_estimators_give_the_studys_numbers(table, options):
+    study = run(table, covariates=["age", "u"], **options).final.model
+    projection = pyhoma.CovariateProjection(["age", "u"]).set_output(transform="pandas")
+    net = projection.fit_transform((table - table.mean()) / table.std())
+    model = pyhoma.TargetProjectionCV(n_splits=40, bands=True, **options)
+    model.fit(net[FEATURES], net["y"])
+    np.testing.assert_allclose(model.cv_errors_, study.fit.validation.errors)
+    np.testing.assert_allclose(model.split_values_["vip"], study.fit.per_split.vip)
+    squared = np.square(model.cv_errors_).sum(axis=0)  # Every split validates on as many rows.
+    assert study.q2 == pytest.approx(1 - squared[model.n_components_] / squared[0])
+    variances = model.explained_variance_, model.residual_variance_
+    np.testing.assert_allclose(sum(variances), 1 if options["scale"] else net[FEATURES].var())
+    np.testing.assert_allclose(np.divide(*variances), abs(study.features["selectivity_ratio"]))
 
 
 def test_categories_as_text_or_codes_equal_their_dummies(table):
@@ -143,21 +120,6 @@ def test_what_the_covariates_use_up_is_reported(table):
 
 def test_a_feature_that_is_the_outcome_again_is_said_first(table):
     assert "Caution: 'x1' and y are the same" in run(table.assign(x1=6 * table["y"])).findings()[0]
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda t: t.set_axis([7, 8, 9] * 50),
-        lambda t: t.set_axis(pd.MultiIndex.from_product([range(50), list("abc")])),
-        lambda t: t.convert_dtypes(),
-        lambda t: t.astype(str),
-        lambda t: t.astype({"x0": "category"}),
-    ],
-    ids=["repeated index", "two-level index", "nullable", "text", "category"],
-)
-def test_the_index_and_the_dtypes_change_nothing(table, change):
-    assert_same(run(table), run(change(table)))
 
 
 def test_a_block_that_predicts_nothing_has_no_score(table):
