@@ -55,6 +55,10 @@ def no_r(tmp_path_factory):
         ({"external": OTHER.assign(y=9.0)}, "In the external cohort.*two classes"),
         ({"external": OTHER.assign(x1=0.0), "log": "x*"}, "'x1', row.*has no log"),
         ({"external": OTHER.drop(columns="age"), "covariates": "age"}, "has no 'age'"),
+        (
+            {"external": OTHER.assign(age=[-99, *OTHER["age"][1:]]), "covariates": "age"},
+            "In the external cohort.*'age'.*a code",
+        ),
         ({"external": OTHER.assign(sex="x"), "covariates": "sex"}, "not among the levels"),
         ({"external": OTHER.assign(who=TABLE["who"]), "person": "who"}, "share their 'who'"),
         ({"external": OTHER.assign(who=TABLE["who"]), "groups": "who"}, "share their 'who'"),

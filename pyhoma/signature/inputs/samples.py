@@ -11,6 +11,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.data.cells import Measurements, labels
+from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
 from pyhoma.data.columns import listing
 from pyhoma.data.origin import locate, name_of
@@ -145,6 +146,7 @@ def _external(name: str, table: pd.DataFrame, train: Sample, design: Design) -> 
     own_median = settings.protocol == "published"
     try:
         cohort = _with_outcome(open_cohort(table, own, name=name), train.outcome)
+        check_codes(cohort.table, [columns[covariate] for covariate in design.numeric])
         sample = _sample(cohort, design, columns, train.outcome, needed, own_median=own_median)
     except DataError as error:
         raise DataError(f"In the {name} cohort: {error}") from None
