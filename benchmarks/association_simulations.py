@@ -57,6 +57,8 @@ def error_rates(n_cohorts: int) -> pd.DataFrame:
         "blocks, 200 x 20": (BLOCKS, {}),
         "blocks, 60 x 200": (BLOCKS, {"n_rows": 60, "n_features": 200}),
         "single covariates, 40 groups": (SINGLE, {"n_groups": 40}),
+        "single covariates, 10 groups": (SINGLE, {"n_groups": 10}),
+        "single covariates, 6 groups": (SINGLE, {"n_groups": 6}),
     }
     rates = {}
     for name, (covariates, shape) in designs.items():
@@ -82,7 +84,8 @@ def error_rates(n_cohorts: int) -> pd.DataFrame:
 
 def coverage(n_cohorts: int) -> pd.DataFrame:
     """How often the 95% intervals hold the value in 200,000 people, at the same counts."""
-    designs = {"200 x 20": {}, "800 x 20": {"n_rows": 800}, "60 groups": {"n_groups": 60}}
+    designs = {"200 x 20": {}, "800 x 20": {"n_rows": 800}}
+    designs |= {f"{count} groups": {"n_groups": count} for count in (60, 10)}
     options = {
         "adjustments": [["age"], ["age", "first"]],
         "n_components": 2,

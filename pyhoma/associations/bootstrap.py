@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from pyhoma.arrays import Floats
 from pyhoma.associations.blocks import Block
+from pyhoma.associations.groups import widening
 from pyhoma.associations.pls.products import path_from_cross_products
 from pyhoma.associations.pls.recurrence import inverse
 from pyhoma.associations.projection import (
@@ -81,13 +82,14 @@ def bootstrap(
     explained, z = (np.concatenate(parts) for parts in zip(*done, strict=True))
 
     features = list(variables.names[variables.features])
-    lower, upper = (_ratio(end).ravel() for end in _interval(z))
+    wider = widening(variables.groups, COVERAGE)
+    lower, upper = (_ratio(end).ravel() for end in _interval(z, wider))
     labels = pd.MultiIndex.from_product([[stage.name for stage in stages], features])
     intervals = labels.to_frame(index=False, name=["stage", "feature"])
     return Bootstrap(
         intervals.assign(lower=lower, upper=upper),
-        _changes(stages, explained),
-        _feature_changes(stages, features, _ratio(z)),
+        _changes(stages, explained, wider),
+        _feature_changes(stages, features, _ratio(z), wider),
     )
 
 
@@ -159,9 +161,9 @@ def _ratio(z: Floats) -> Floats:
     return selectivity_ratio(np.tanh(z))
 
 
-def _interval(values: Floats) -> tuple[Floats, Floats]:
+def _interval(values: Floats, wider: float) -> tuple[Floats, Floats]:
     """From the estimate in the first row and the draws below it."""
-    reach = np.quantile(np.abs(values[1:] - values[0]), COVERAGE, axis=0)
+    reach = wider * np.quantile(np.abs(values[1:] - values[0]), COVERAGE, axis=0)
     return values[0] - reach, values[0] + reach
 
 
@@ -174,7 +176,7 @@ def _nested(stages: Sequence[Stage]) -> list[tuple[int, int]]:
     ]
 
 
-def _changes(stages: Sequence[Stage], explained: Floats) -> pd.DataFrame:
+def _changes(stages: Sequence[Stage], explained: Floats, wider: float) -> pd.DataFrame:
     """Both stages get the first one's count, or a change of count would pass for an effect."""
     rows = []
     for a, b in _nested(stages):
@@ -182,7 +184,7 @@ def _changes(stages: Sequence[Stage], explained: Floats) -> pd.DataFrame:
         added = stage_name(name for name in stages[b].covariates if name not in first.covariates)
         before, after = explained[:, a, count], explained[:, b, count]
         share = 1 - np.divide(after, before, out=np.ones_like(after), where=before > 0)
-        lower, upper = _interval(share)
+        lower, upper = _interval(share, wider)
         figures = (count, before[0], after[0], share[0], lower, min(upper, 1))
         rows.append((first.name, stages[b].name, added, *figures, first.predictive))
     columns = ["before", "after", "added", "n_components", "explained_before", "explained_after"]
@@ -190,12 +192,14 @@ def _changes(stages: Sequence[Stage], explained: Floats) -> pd.DataFrame:
 
 
 @np.errstate(invalid="ignore")  # An infinite ratio has no change.
-def _feature_changes(stages: Sequence[Stage], features: list[str], ratios: Floats) -> pd.DataFrame:
+def _feature_changes(
+    stages: Sequence[Stage], features: list[str], ratios: Floats, wider: float
+) -> pd.DataFrame:
     rows = []
     for a, b in _nested(stages):
         change = ratios[:, b] - ratios[:, a]
         predictive = stages[a].predictive and stages[b].predictive
-        for figures in zip(features, change[0], *_interval(change), strict=True):
+        for figures in zip(features, change[0], *_interval(change, wider), strict=True):
             rows.append((stages[a].name, stages[b].name, *figures, predictive))
     columns = ["before", "after", "feature", "change", "lower", "upper", "predictive"]
     return pd.DataFrame(rows, columns=columns)

@@ -31,3 +31,13 @@ def design_effect(residuals: Floats, basis: Floats, groups: Ints | None) -> floa
         return 1.0
     y = restored(residuals, basis, groups)
     return max(1.0, float(np.square(np.bincount(groups, y)).sum() * inverse(y @ y)))
+
+
+def widening(groups: Ints | None, coverage: float) -> float:
+    """For a bootstrap interval, whose spread is too small and itself unsure if groups are few."""
+    if groups is None:
+        return 1.0
+    from scipy.special import ndtri, stdtrit  # A study without groups is spared the import.
+
+    n_groups, point = groups.max() + 1, (1 + coverage) / 2
+    return float(stdtrit(n_groups - 1, point) / ndtri(point) * np.sqrt(n_groups / (n_groups - 1)))

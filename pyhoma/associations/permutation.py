@@ -1,7 +1,7 @@
 """A permutation test that respects the covariates (Freedman and Lane 1983).
 
-The outcome's residuals are shuffled and adjusted again. With groups, each group's residuals keep or
-change their sign together instead, which needs no groups of equal size.
+The outcome's residuals are shuffled and adjusted again. With groups, each group's residuals are
+restored, and keep or change their sign together instead, which needs no groups of equal size.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhoma.arrays import Floats
+from pyhoma.associations.groups import restored
 from pyhoma.associations.pls.features import Features
 from pyhoma.associations.pls.products import path_from_cross_products
 from pyhoma.associations.pls.recurrence import inverse
@@ -77,9 +78,9 @@ def permutation_test(
     if len(x) - 1 - rank_of(basis) < 2 or not (x.any() and y.any()):
         return None
     strengths = np.abs(net_correlations(x, y)[0])
-    null = _Null(
-        Features.of(x), y[:, 0], basis, variables.groups, strengths, settings.max_components
-    )
+    groups = variables.groups
+    residuals = y[:, 0] if groups is None else restored(y[:, 0], basis, groups)
+    null = _Null(Features.of(x), residuals, basis, groups, strengths, settings.max_components)
     done = run_tasks(null.count, draws, n_jobs=settings.n_jobs, label=f"Permuting, {label}")
     r2, alone, familywise = zip(*done, strict=True)
 

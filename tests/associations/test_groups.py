@@ -55,3 +55,9 @@ def test_a_few_schools_that_differ_are_no_finding(effect, fewest, most):
     tables = (cohort(seed, n_groups=10, effect=effect) for seed in range(40))
     found = [study(table, SINGLE, groups="group").final.predictive for table in tables]
     assert fewest <= sum(found) <= most
+
+
+def test_the_test_holds_its_level_with_a_few_schools():
+    options = {"groups": "group", "n_permutations": 99, "n_splits": 1}
+    studies = (study(cohort(seed, n_groups=8), SINGLE, seed=seed, **options) for seed in range(80))
+    assert sum(found.final.permutation.p_value <= 0.05 for found in studies) <= 8

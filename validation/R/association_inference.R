@@ -26,9 +26,15 @@ block_scores <- function(block, y, adjustment) {
 covariates <- cbind(z, block_scores(block, y, sub("target", "span", input("block_adjustment"))))
 x_net <- adjust(x, covariates)
 y_net <- adjust(y, covariates)
+restored <- y_net
+for (group in unique(groups)) { # (I - H)^(-1/2), within the group
+  rows <- groups == group
+  e <- eigen(adjust(diag(n), covariates)[rows, rows], symmetric = TRUE)
+  restored[rows] <- e$vectors %*% (crossprod(e$vectors, y_net[rows]) / sqrt(e$values))
+}
 set.seed(input("seed"))
 shuffled <- replicate(input("n_permutations"), {
-  if (is.null(groups)) y_net[sample(n)] else y_net * sample(c(-1, 1), max(groups), TRUE)[groups]
+  if (is.null(groups)) y_net[sample(n)] else restored * sample(c(-1, 1), max(groups), TRUE)[groups]
 })
 outcomes <- cbind(y_net, adjust(shuffled, covariates))
 r2 <- t(apply(outcomes, 2, function(y) cor(fitted_by_count(x_net, y, most), y)^2))
@@ -61,10 +67,12 @@ draw <- function() {
 set.seed(input("seed"))
 fits <- c(list(refit(seq_len(n))), replicate(input("n_bootstrap"), refit(draw()), FALSE))
 
+df <- if (is.null(groups)) Inf else max(groups) - 1
+wider <- qt(0.975, df) / qnorm(0.975) * sqrt(1 + 1 / df)
 interval <- function(statistic) {
   values <- do.call(rbind, lapply(fits, statistic))
   distances <- abs(sweep(values[-1, , drop = FALSE], 2, values[1, ]))
-  values[1, ] + outer(apply(distances, 2, quantile, 0.95), c(0, -1, 1))
+  values[1, ] + outer(apply(distances, 2, quantile, 0.95), c(0, -wider, wider))
 }
 ratio <- function(z) sign(z) * tanh(z)^2 / (1 - tanh(z)^2)
 answer("selectivity_ratio", ratio(interval(function(fit) c(fit[[1]]$z, fit[[2]]$z))))
