@@ -49,7 +49,7 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
     if faults := tuple(_input_faults(plan, tables, folder)):
         return Verification(faults=faults)
     study = plan.run_on(tables)
-    found = _Findings(folder, checksums, {STUDY_FILE, *_copies_in(folder, plan)})
+    found = _Findings(folder, checksums, {STUDY_FILE, *_copies_in(folder, plan)}, plan.reads_copies)
     in_r = _run_r(study)
     found.compare_results(study, in_r)
     found.compare_files(r_script(study))
@@ -110,6 +110,7 @@ class _Findings:
     folder: Path
     checksums: Mapping[str, str]
     seen: set[str]  # the files whose content was judged
+    from_copies: bool
     quantities: list[Quantity] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     by_checksum: list[str] = field(default_factory=list)
@@ -175,7 +176,7 @@ class _Findings:
 
     def _compare_participants(self, file: str, rerun: pd.DataFrame, in_r: list[Sheet]) -> None:
         saved = self._saved(file)
-        if saved and saved.columns.get("row") != list(map(str, rerun["row"])):
+        if saved and self.from_copies and saved.columns.get("row") != list(map(str, rerun["row"])):
             # The data's copy does not keep the index of a table made in Python.
             saved.columns.pop("row", None)
             rerun = rerun.drop(columns="row")

@@ -109,6 +109,10 @@ def test_a_folder_with_participants_needs_no_other_file(folder, tmp_path):
     found = verified(moved)
     assert found.failures() == [] and "people.csv is not there" in found.unchecked[0]
 
+    (folder / MANIFEST).unlink()
+    edit(folder / "participants/scores.csv", lambda table: table.assign(row=table["row"] + 1))
+    assert "scores.csv is not what the study gives" in verified(folder).failures()[0]
+
     copy = folder / "participants/data.parquet"
     other = write(pyhoma.net_associations(cohort(seed=1), **ASSOCIATIONS), tmp_path / "other")
     shutil.copy(other / "participants/data.parquet", copy)

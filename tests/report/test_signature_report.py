@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from pyhoma import DataError
+from pyhoma import DataError, metabolite_signature
 from pyhoma.report import plots
+from pyhoma.report.sections import record
 from tests.report.reading import Report
 from tests.signature.studies import figure, people, quick, with_gaps
 
@@ -93,3 +94,14 @@ def test_an_empty_signature_says_so(r):
     assert "The signature is empty: no feature was chosen." in report.lettering("coefficients")
     assert "Observed case" in report.lettering("predicted")
     assert "within one standard error" in report.text
+
+
+def test_a_column_that_gives_the_outcome_away_is_among_the_findings(r):
+    table = followed(40, 0).rename(columns={"y": "HOMA"})
+    table["Insulin"] = table["HOMA"] * np.linspace(0.99, 1.01, len(table))
+    keywords = {"n_folds": 3, "outer_folds": 3, "n_repeats": 1, "n_bootstrap": 0, "n_jobs": 1}
+    study = metabolite_signature(
+        table, outcome="HOMA", features=["x1", "Insulin"], family="gaussian", **keywords
+    )
+    findings = " ".join(record.findings(study).parts[1].sentences)
+    assert "flatters the result" in findings and "alone ranks people" in findings

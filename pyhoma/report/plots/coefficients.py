@@ -48,7 +48,8 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
         ax.set_xlim(0, 100)
-        title = marks.cut_note(len(shown), len(table), "most often chosen")
+        title = marks.cut_note(len(shown), len(study.model.design.features), "most often chosen")
+        title *= len(shown) < len(table)
         label(ax, f"Chosen in % of {study.n_refits:,} {refits}", title=title)
         if shown.empty:
             notice(
@@ -66,6 +67,8 @@ def plot_cv_curve(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
     """The held-out loss along the penalty path, with its standard error and the chosen lambda."""
     curves = study.cv_curve.query("`lambda` > 0").groupby("l1_ratio", sort=False)
     used, loss = next(study.tuning.query("used").itertuples()), study.cv_curve["loss"].iloc[0]
+    if study.settings.family == "gaussian":  # whose deviance glmnet takes per row
+        loss = "mse"
     with panel(ax, 3.4, 2.2) as ax:
         entries = []
         for (ratio, curve), style in zip(curves, marks.line_styles(), strict=False):

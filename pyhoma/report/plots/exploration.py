@@ -54,7 +54,10 @@ def plot_outliers(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> 
     with panel(ax, 2.6, 2.6) as ax:
         marks.people(ax, distances.score, distances.orthogonal)
         marks.guide(ax, x=distances.score_limit, linestyle="--")
-        marks.guide(ax, y=distances.orthogonal_limit, linestyle="--")
+        if distances.orthogonal.any():
+            marks.guide(ax, y=distances.orthogonal_limit, linestyle="--")
+        else:  # The kept components hold every column.
+            ax.set_yticks([0])
         label(ax, "Score distance", "Orthogonal distance", "Outliers")
     return ax
 

@@ -72,7 +72,9 @@ def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> li
 def _predictive_parts(stage: Stage) -> tuple[pd.DataFrame, list[str]]:
     left, along = stage.variance_left, stage.variance_explained
     parts = pd.DataFrame({"Predictive": along, "Residual": left - along, "Covariates": 1 - left})
-    return parts, [marks.BLUE if stage.predictive else "white", marks.PALE, marks.ORANGE]
+    colours = [marks.BLUE if stage.predictive else "white", marks.PALE, marks.ORANGE]
+    shown = 2 + bool(stage.covariates)
+    return parts.iloc[:, :shown], colours[:shown]
 
 
 def _stack(

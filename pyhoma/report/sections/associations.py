@@ -6,6 +6,7 @@ import numpy as np
 
 from pyhoma.associations import tables
 from pyhoma.associations.result import AssociationStudy
+from pyhoma.associations.settings import block_name
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, grid, panels
 from pyhoma.report.page import Chart, Part, Section, Table
@@ -167,7 +168,7 @@ def _checks(study: AssociationStudy) -> Iterator[Part]:
 
 def _validation(study: AssociationStudy) -> Iterator[Part]:
     loss = study.settings.loss.upper()
-    names = [*study.stages, *(f"{name} block" for name, b in study.blocks.items() if b.model)]
+    names = [*study.stages, *(block_name(name) for name, b in study.blocks.items() if b.model)]
     yield Chart(
         "components",
         "Prediction error by number of components",

@@ -1,5 +1,6 @@
 """The sections that both studies share: the findings, what was left out, and the provenance."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,10 +13,12 @@ from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.plan import Study, external_tables
 from pyhoma.wording import counted, joined
 
+_DOUBT = re.compile("flatters|outcome was derived")  # notes that may overturn the finding
+
 
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
-    handling = study.provenance.caveats()
+    handling = [one for one in study.provenance.caveats() if not _DOUBT.search(one)]
     first, *rest = anonymous(study, (one for one in study.findings() if one not in handling))
     return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
 
@@ -28,7 +31,7 @@ def left_out(study: Study) -> Section:
         parts = [Items(anonymous(study, sentences))]
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
-    if notes := study.provenance.notes:
+    if notes := [note for note in study.provenance.notes if not _DOUBT.search(note)]:
         parts += ["Also to know about the data:", Items(anonymous(study, notes))]
     return Section("What was left out", parts)
 

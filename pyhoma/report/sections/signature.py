@@ -73,7 +73,10 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
         table = headed(table.assign(interval=interval(table)), headings)
         yield Table("The model", table, "The strongest first.", "coefficients", folded=True)
     if study.n_refits:
-        figure, caption = figure_of(plots.plot_selection_frequency(study)), f"Over {refits}."
+        figure, caption = (
+            figure_of(plots.plot_selection_frequency(study)),
+            f"Over {refits}. A feature that none chose is not shown.",
+        )
         yield Chart("selection", "How often each feature is chosen", "in sample", figure, caption)
     yield Chart(
         "cv_curve",

@@ -60,9 +60,10 @@ def _published(study: SignatureStudy) -> Iterator[str]:
 def _nested(study: SignatureStudy) -> Iterator[str]:
     settings, folds = study.settings, study.scores[SIGNATURE][INTERNAL].folds
     assert folds is not None
-    rule = "the one with the lowest deviance"
+    loss = "deviance" if settings.family == "binomial" else "mean squared error"
+    rule = f"the one with the lowest {loss}"
     if settings.lambda_rule == "1se":
-        rule = "the largest within one standard error of the lowest deviance"
+        rule = f"the largest within one standard error of the lowest {loss}"
     imputed = ", imputation by conditional means" * bool(study.cohorts["n_imputed"].any())
     outer = f"stratified {settings.outer_folds}-fold cross-validation"
     if settings.folds:
