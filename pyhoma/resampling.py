@@ -15,22 +15,6 @@ from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.rng import RRandom
 
 
-def per_row(values: Any, index: pd.Index, role: str) -> pd.Series:
-    """A label per row. A Series is matched by its index, and anything else by position."""
-    if len(values) != len(index) or getattr(values, "ndim", 1) != 1:
-        raise DataError(f"{role}: give a column's name, or a label for each of {len(index)} rows.")
-    if not isinstance(values, pd.Series):
-        return pd.Series(values).set_axis(index)
-    if values.index.equals(index):
-        return values
-    if not (values.index.is_unique and index.is_unique and index.isin(values.index).all()):
-        raise DataError(
-            f"{role}: the Series has another index than the table. Align them, or give its "
-            "values in the table's order."
-        )
-    return values.reindex(index)
-
-
 def group_codes(labels: Any) -> Ints:
     """Number the groups as `match(labels, unique(labels)) - 1` does."""
     if getattr(labels, "ndim", 1) != 1:

@@ -30,6 +30,7 @@ Returned = TypeVar("Returned")
 
 
 def _one_as_many(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's and pandas' own
     return (value,) if isinstance(value, str | int | float) else value
 
 
@@ -45,7 +46,9 @@ Where = Annotated[
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 def settings(cls: type[S]) -> type[S]:
     """Make `cls` a frozen, keyword-only dataclass that checks its values."""
-    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    config = pydantic.ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
     return pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)  # type: ignore[return-value]
 
 

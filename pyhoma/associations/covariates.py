@@ -19,8 +19,8 @@ from pyhoma.associations.projection import (
 )
 from pyhoma.data.cells import measurements
 from pyhoma.data.columns import Names
-from pyhoma.data.origin import locate
-from pyhoma.data.transform import dummy_code, is_categorical, level_codes, levels_of, standardise
+from pyhoma.data.estimator_input import check_complete
+from pyhoma.data.transform import categories, dummy_code, level_codes, levels_of, standardise
 from pyhoma.errors import DataError
 
 Columns = Sequence[str | int] | str | int
@@ -68,9 +68,7 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         if stray := [name for name in coded if name not in self.covariates_]:
             raise DataError(f"categorical: {stray[0]!r} is not among the covariates.")
         self.levels_ = {
-            name: levels_of(table[name])
-            for name in self.covariates_
-            if name in coded or is_categorical(table[name])
+            name: levels_of(table[name]) for name in categories(table, self.covariates_, coded)
         }
         values = self._values(table)
         terms = (self._term(table, values, name) for name in self.covariates_)
@@ -119,12 +117,7 @@ class CovariateProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         for name, levels in self.levels_.items():
             codes = level_codes(table, name, levels)
             values[:, table.columns.get_loc(name)] = np.where(codes < 0, np.nan, codes)
-        if (gaps := np.isnan(values)).any():
-            row, column = divmod(int(gaps.argmax()), values.shape[1])
-            raise DataError(
-                f"{locate(table, table.columns[column], row)} is missing (NaN) or below a limit. "
-                "Leave the row out, or put pyhoma.Imputer first."
-            )
+        check_complete(table, values)
         return values
 
     def _term(self, table: pd.DataFrame, values: Floats, name: str) -> Floats:

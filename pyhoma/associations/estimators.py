@@ -13,11 +13,11 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.estimator_input import check_order, to_fit, to_predict
 from pyhoma.associations.given_splits import split_masks
 from pyhoma.associations.model import TargetModel, fit_target, fit_validated
 from pyhoma.associations.model_settings import Loss, ModelSettings
 from pyhoma.associations.target import QUANTITIES
+from pyhoma.data.estimator_input import check_order, to_fit, to_predict
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_COMPONENTS
 from pyhoma.resampling import group_codes, monte_carlo_splits

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.data.columns import Names
-from pyhoma.resampling import per_row
+from pyhoma.data.given_labels import as_column
 from pyhoma.settings import as_dict, build, settings
 
 
@@ -25,15 +25,8 @@ class Keywords(AssociationSettings):
 
 def resolve(data: pd.DataFrame, keywords: Keywords) -> tuple[pd.DataFrame, AssociationSettings]:
     """The study's own table, and settings that name its columns, as a study file's would."""
-    taken, groups = Names.of(data).all, keywords.groups
-    table = data.copy(deep=False)
-    if pd.api.types.is_list_like(groups) and hasattr(groups, "__len__"):
-        labels = per_row(groups, data.index, "groups")
-        groups = str(labels.name)
-        if taken.count(groups) != 1 or not labels.equals(data.iloc[:, taken.index(groups)]):
-            groups = "groups"
-            while groups in taken:
-                groups += "_"
-            table = pd.concat([data, labels.rename(groups)], axis=1)
-            table.attrs = data.attrs
-    return table, build(AssociationSettings, as_dict(keywords) | {"groups": groups})
+    Names.of(data)  # refuses what is no table
+    given = as_dict(keywords)
+    if pd.api.types.is_list_like(given["groups"]):
+        data, given["groups"] = as_column(data, given["groups"], "groups")
+    return data.copy(deep=False), build(AssociationSettings, given)

@@ -16,9 +16,9 @@ from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.origin import locate, name_of
 from pyhoma.data.transform import (
+    categories,
     constant_columns,
     dummy_code,
-    is_categorical,
     levels_of,
     standardise,
 )
@@ -102,13 +102,7 @@ def _with_covariates(
     coded = names.expand(settings.categorical, "categorical")
     if stray := [name for name in coded if name not in columns]:
         raise DataError(f"categorical: {stray[0]!r} is not among the covariates' columns.")
-    for name in columns:
-        if name not in coded and cohort.table[name].dtype.kind in "mM":
-            raise DataError(
-                f"{locate(cohort.table, name)} holds dates or durations. Turn them into numbers, "
-                "such as years, or declare the column in categorical."
-            )
-    categorical = tuple(n for n in columns if n in coded or is_categorical(cohort.table[n]))
+    categorical = categories(cohort.table, columns, coded)
     return dataclasses.replace(settings, features=features, categorical=categorical)
 
 

@@ -1,6 +1,7 @@
 """The first step of both studies: the rows to use, the outcome, and each column's role."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
@@ -136,8 +137,8 @@ def _with_homa(table: pd.DataFrame, settings: S) -> tuple[pd.DataFrame, S, str]:
 
 
 def is_homa(name: str) -> bool:
-    """Whether a column's name says that it holds a HOMA index."""
-    return "homa" in fold(name)
+    """Whether a column's name says that it holds a HOMA index, and not homarine or lymphoma."""
+    return bool(re.search("(?<!lymp|xant|trac)homa(?!rin|trop)", fold(name)))
 
 
 def _sources(names: Names, settings: StudySettings, further: Iterable[str]) -> list[str]:

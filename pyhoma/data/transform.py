@@ -86,6 +86,19 @@ def is_categorical(column: pd.Series) -> bool:
     return bool(cells.other.any() and np.isnan(cells.values).all())
 
 
+def categories(
+    table: pd.DataFrame, covariates: Collection[str], declared: Collection[str]
+) -> tuple[str, ...]:
+    """The covariates that hold labels, or are `declared` to."""
+    for name in covariates:
+        if name not in declared and table[name].dtype.kind in "mM":
+            raise DataError(
+                f"{locate(table, name)} holds dates or durations. Turn them into numbers, "
+                "such as years, or declare the column in categorical."
+            )
+    return tuple(name for name in covariates if name in declared or is_categorical(table[name]))
+
+
 def levels_of(column: pd.Series) -> tuple[str, ...]:
     """The labels that occur, in the order of `cells.labels`, which no locale changes."""
     name = str(column.name)

@@ -81,3 +81,15 @@ def test_a_pattern_passes_over_row_numbers(tmp_path):
     (tmp_path / "t.csv").write_text('"","y","x"\n"1",1,5\n"2",2,6\n"3",3,7\n')
     cohort = opened(read_table(tmp_path / "t.csv"), outcome="y", features="*")
     assert cohort.settings.features == ("x",)
+
+
+def test_names_that_merely_spell_homa_stay_features(table):
+    table = table.assign(Homarine=1.5, Lymphoma=1.0)
+    cohort = opened(table, outcome="IR", features="*", groups="site", **HOMA)
+    assert cohort.settings.features == ("x", "7", "Homarine", "Lymphoma")
+
+
+def test_columns_may_be_named_by_numbers():
+    table = pd.DataFrame(np.eye(3))
+    cohort = opened(table, outcome=2, features=np.arange(2))
+    assert (cohort.settings.outcome, cohort.settings.features) == ("2", ("0", "1"))

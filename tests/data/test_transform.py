@@ -68,3 +68,11 @@ def test_dummies_follow_the_training_levels():
 def test_numbers_with_a_stray_word_are_not_categories():
     assert transform.is_categorical(pd.Series(["f", "m", None]))
     assert not transform.is_categorical(pd.Series(["10.5", "9.1", "haemolysed"]))
+
+
+@pytest.mark.parametrize("convert", [pd.to_datetime, pd.to_timedelta])
+def test_dates_and_durations_are_categories_only_if_declared(convert):
+    table = pd.DataFrame({"visit": convert([1, 2], unit="D"), "sex": ["f", "m"], "age": 40})
+    assert categories(table, table.columns, ["visit"]) == ("visit", "sex")
+    with pytest.raises(DataError, match="holds dates or durations"):
+        categories(table, table.columns, [])

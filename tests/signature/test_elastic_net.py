@@ -174,5 +174,5 @@ def test_the_same_labels_in_another_order_are_refused():
     net, y = Regressor(n_runs=1, n_folds=3), x.sum(axis=1)
     with pytest.raises(DataError, match="X and y have the same labels in another order"):
         net.fit(x, y[::-1])
-    with pytest.raises(DataError, match="new columns have the same labels in another order"):
+    with pytest.raises(DataError, match="must be in the same order"):
         net.fit(x, y).predict(x[[2, 1, 0]])

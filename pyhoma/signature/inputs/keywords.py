@@ -1,6 +1,6 @@
 """What only a Python caller can give: tables as `external`, and labels in place of a column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import pandas as pd
@@ -8,6 +8,7 @@ from pandas.api.types import is_list_like
 from pydantic import Field
 
 from pyhoma.data.columns import Names, listing
+from pyhoma.data.given_labels import as_column
 from pyhoma.errors import DataError
 from pyhoma.settings import build, settings
 from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
@@ -40,30 +41,17 @@ def resolve(
     """The study's own tables, and settings that name their columns, as a study file's would."""
     given = dict(keywords)
     external = _by_name(given.pop("external"), given["scale_separately"])
-    taken = {name for table in (train, *external.values()) for name in Names.of(table).all}
-    added: dict[str, pd.Series] = {}
-
-    def column(values: Any, role: str) -> str:
-        labels, name = _per_row(values, train.index, role), getattr(values, "name", None)
-        if list(train.columns).count(name) == 1 and labels.equals(train[name]):
-            return str(name)
-        while role in taken:
-            role += "_"
-        taken.add(role)
-        added[role] = labels.rename(role)
-        return role
-
+    taken = {name for table in external.values() for name in Names.of(table).all}
+    Names.of(train)  # refuses what is no table
     if is_list_like(given["groups"]):
-        given["groups"] = column(given["groups"], "groups")
-    given["folds"] = [
-        folds if isinstance(folds, str) else column(folds, f"folds_{n}")
-        for n, folds in enumerate(_repeats(given["folds"], len(train)), 1)
-    ]
+        train, given["groups"] = as_column(train, given["groups"], "groups", taken)
+    given["folds"] = _repeats(given["folds"], len(train))
+    for n, folds in enumerate(given["folds"]):
+        if not isinstance(folds, str):
+            train, given["folds"][n] = as_column(train, folds, f"folds_{n + 1}", taken)
     # Shallow copies, so that the caller may go on to add or drop columns.
-    table = pd.concat([train, *added.values()], axis=1) if added else train.copy(deep=False)
-    table.attrs = train.attrs
     external = {name: other.copy(deep=False) for name, other in external.items()}
-    return table, external, build(SignatureSettings, given)
+    return train.copy(deep=False), external, build(SignatureSettings, given)
 
 
 def _by_name(external: Any, scale_separately: tuple[str, ...]) -> dict[str, pd.DataFrame]:
@@ -107,24 +95,3 @@ def _repeats(folds: Any, n_rows: int) -> list[Any]:
     items = list(folds)
     names = not items or (len(items) < n_rows and all(isinstance(item, str) for item in items))
     return items if names or any(map(is_list_like, items)) else [folds]
-
-
-def _per_row(values: Any, index: pd.Index, role: str) -> pd.Series:
-    """A Series is matched by its index, and anything else by position."""
-    ordered = isinstance(values, Sequence) or getattr(values, "ndim", None) == 1
-    if not ordered or len(values) != len(index) or any(map(is_list_like, values)):
-        raise DataError(
-            f"{role}: give a column's name, or a label for each of {len(index):,} rows"
-            + ", or repeats x rows of them" * (role != "groups")
-            + "."
-        )
-    if not isinstance(values, pd.Series):
-        return pd.Series(values).set_axis(index)
-    if values.index.equals(index):
-        return values
-    if not (values.index.is_unique and index.is_unique and index.isin(values.index).all()):
-        raise DataError(
-            f"{role}: the Series has another index than the table. Align them, or give its "
-            "values in the table's order."
-        )
-    return values.reindex(index)

@@ -9,7 +9,7 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
 from pyhoma.data.columns import Names, check_roles, listing
 from pyhoma.data.origin import locate
-from pyhoma.data.transform import is_categorical, levels_of
+from pyhoma.data.transform import categories, levels_of
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission
@@ -55,8 +55,7 @@ def design_of(cohort: Cohort[SignatureSettings]) -> Design:
     table, settings = cohort.table, cohort.settings
     levels = {
         name: levels_of(table[name])
-        for name in settings.covariates
-        if name in settings.categorical or is_categorical(table[name])
+        for name in categories(table, settings.covariates, settings.categorical)
     }
     for name in settings.covariates:
         if table[name].nunique() < 2:

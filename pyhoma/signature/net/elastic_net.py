@@ -6,17 +6,15 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.data.cells import measurements
-from pyhoma.data.origin import locate
+from pyhoma.data.estimator_input import check_order, checked, to_predict
 from pyhoma.errors import DataError
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
@@ -55,14 +53,11 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Cross-validate `n_runs` times. Rows that share a label in `groups` share a fold."""
         chosen = build(NetSettings, {name: getattr(self, name) for name in fields_of(NetSettings)})
-        for name, rows in (("y", y), ("groups", groups), ("cv", self.cv)):
-            _check_order(getattr(X, "index", None), getattr(rows, "index", None), f"X and {name}")
-        self._columns = getattr(X, "columns", None)
-        factors = getattr(self.penalty_factors, "index", None)
-        _check_order(self._columns, factors, "X's columns and penalty_factors")
+        check_order(X, groups, "groups")
+        check_order(X, self.cv, "cv")
+        check_order(X, self.penalty_factors, "penalty_factors", "columns")
+        x, target = checked(self, X, y, ensure_min_samples=3)
         with _as_data_error():
-            x = self._features(X, reset=True)
-            x, target = check_X_y(x, y, ensure_min_samples=3, estimator=self)
             outcome = self._outcome(target)
         self.folds_ = self._folds(chosen, x, outcome, groups)
         net = Net(self._family, chosen.l1_ratio, self.loss)
@@ -91,16 +86,7 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
 
     def _link(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coef_")
-        with _as_data_error():
-            x = self._features(X, reset=False)
-        # scikit-learn checks only names that are text.
-        _check_order(self._columns, getattr(X, "columns", None), "The fitted and the new columns")
-        return x @ self.coef_ + self.intercept_
-
-    def _features(self, X: ArrayLike, *, reset: bool) -> Floats:
-        if isinstance(X, pd.DataFrame) and not X.empty:
-            return _complete_values(validate_data(self, X, reset=reset, skip_check_array=True))
-        return validate_data(self, X, reset=reset, dtype=np.float64)
+        return to_predict(self, X) @ self.coef_ + self.intercept_
 
     @abstractmethod
     def _outcome(self, y: NDArray[Any]) -> Floats:
@@ -209,24 +195,6 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
         null = logit(y.mean())
         bracket = null - score.max() - 1, null - score.min() + 1
         return float(brentq(lambda shift: expit(score + shift).mean() - y.mean(), *bracket))
-
-
-def _check_order(ours: Any, theirs: Any, what: str) -> None:
-    """Values are matched by position, so the same pandas labels in another order are a mistake."""
-    labelled = isinstance(ours, pd.Index) and isinstance(theirs, pd.Index)
-    if labelled and not ours.equals(theirs) and set(ours) == set(theirs):
-        raise DataError(f"{what} have the same labels in another order. Put them in one order.")
-
-
-def _complete_values(table: pd.DataFrame) -> Floats:
-    cells = measurements(table.rename(columns=str), map(str, table.columns))
-    if (gaps := np.isnan(cells.values)).any():
-        row, column = np.argwhere(gaps)[0]
-        raise DataError(
-            f"{locate(table, cells.names[column], row)} is missing (NaN) or below a limit. "
-            "Put pyhoma.Imputer before this step."
-        )
-    return cells.values
 
 
 @contextmanager
