@@ -91,3 +91,5 @@ def _inference(study: AssociationStudy) -> Iterator[str]:
             f"{'groups' if settings.groups else 'rows'}, each refitted in full at the study's "
             "numbers of components."
         )
+    if settings.groups and (settings.n_permutations or study.bootstrap):
+        yield "This inference was corrected for the limited number of groups."
