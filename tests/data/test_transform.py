@@ -73,6 +73,6 @@ def test_numbers_with_a_stray_word_are_not_categories():
 @pytest.mark.parametrize("convert", [pd.to_datetime, pd.to_timedelta])
 def test_dates_and_durations_are_categories_only_if_declared(convert):
     table = pd.DataFrame({"visit": convert([1, 2], unit="D"), "sex": ["f", "m"], "age": 40})
-    assert categories(table, table.columns, ["visit"]) == ("visit", "sex")
+    assert transform.categories(table, table.columns, ["visit"]) == ("visit", "sex")
     with pytest.raises(DataError, match="holds dates or durations"):
-        categories(table, table.columns, [])
+        transform.categories(table, table.columns, [])
