@@ -18,15 +18,18 @@ _AT_MOST = 1.5  # times pandas' time
 def comparisons() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder:
         for rows, columns in ((100_000, 250), (200, 20_000)):
-            yield _compare(Path(folder) / "table.csv", rows, columns)
+            for cores in (1, 2):
+                yield _compare(Path(folder) / "table.csv", rows, columns, cores)
 
 
-def _compare(path: Path, rows: int, columns: int) -> Comparison:
+def _compare(path: Path, rows: int, columns: int, cores: int) -> Comparison:
     values = np.random.default_rng(1).lognormal(size=(columns, rows)).round(6)
     ids = pa.array([f"P{row}" for row in range(rows)])
     names = ["ID", *(f"M{column}" for column in range(columns))]
     csv.write_csv(pa.table([ids, *values], names=names), path)
-    ours, peer = timed(lambda: read_table(path), 2), timed(lambda: pd.read_csv(path), 2)
+    pa.set_cpu_count(cores)
+    with pd.option_context("mode.max_threads", cores):
+        ours, peer = timed(lambda: read_table(path), 4), timed(lambda: pd.read_csv(path), 4)
     ours_values, peer_values = (run.result.iloc[:, 1:].to_numpy() for run in (ours, peer))
     return Comparison(
         work=f"Read a clean CSV, {rows:,} x {columns:,}",
@@ -36,4 +39,5 @@ def _compare(path: Path, rows: int, columns: int) -> Comparison:
         target=1 / _AT_MOST,
         agree=np.array_equal(ours_values, values.T) and np.allclose(ours_values, peer_values),
         peak_mb=ours.peak_mb,
+        cores=cores,
     )

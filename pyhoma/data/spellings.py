@@ -1,11 +1,12 @@
 """What a cell's text can mean: a number, missing, or below a detection limit."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pyhoma.arrays import Floats, Mask
 
@@ -42,7 +43,7 @@ class Cells:
         """Sort the cells of an Arrow string array."""
         text = text.fill_null("") if text.null_count else text
         # Numbers sort before letters and '<'. A pattern takes longer to match than they to parse.
-        number = np.array(pc.less(text, ":")) & (np.array(pc.binary_length(text)) > 0)
+        number = _first_bytes(text) < ord(":")
         try:
             values = _doubles(text, number)
         except pa.ArrowInvalid:
@@ -58,6 +59,16 @@ class Cells:
                 limits = limits.copy()
                 limits[below] = _doubles(stated, matches(stated, NUMBER))
         return cls(values, below, limits, other)
+
+
+def _first_bytes(text: pa.Array) -> NDArray[np.uint8]:
+    """Each cell's first byte, or 255 if it is empty."""
+    _, offsets, data = text.buffers()
+    kind: Any = np.int64 if pa.types.is_large_string(text.type) else np.int32
+    starts = np.frombuffer(offsets, kind)[text.offset :][: len(text) + 1]
+    first = np.frombuffer(data or b"\xff", np.uint8).take(starts[:-1], mode="clip")
+    first[starts[1:] == starts[:-1]] = 255
+    return first
 
 
 def _doubles(text: pa.Array, chosen: Mask) -> Floats:

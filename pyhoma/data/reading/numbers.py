@@ -1,5 +1,7 @@
 """Columns of text as numbers, where every cell is a number or missing."""
 
+import functools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -27,27 +29,38 @@ def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
     sample = flatten([part.columns[j][: _SAMPLE_CELLS // len(others) + 1] for j in others])
     usual = decimal or usual_mark(pc.utf8_trim_whitespace(sample), part.separator)
     columns = {} if key is None else {key: _text(flatten([part.columns[key]]))}
+    groups = [others[some] for some in batches(height, len(others))]
+    convert = functools.partial(_convert, part, usual, decimal is not None)
     rewritten: list[str] = []
-    for batch in (others[some] for some in batches(height, len(others))):
-        text = flatten([part.columns[j] for j in batch])
-        cells = Cells.parse(text) if usual == "." else None
-        if cells is None or matches(text.filter(cells.other), rf"\s*(?:{ANY_NUMBER})\s*").any():
-            written = pc.utf8_trim_whitespace(text)
-            text, unclear = with_points(written, height, usual, decimal is not None)
-            cells = Cells.parse(text)
-            changed = np.array(pc.not_equal(text, written)).reshape(-1, height).any(1)
-            rewritten += [part.names[j] for j in np.compress(changed, batch)]
-            # An unclear comma stays text, and is refused if it is used. A point would pass.
-            if (unclear := unclear & ~cells.other).any():
-                column, row = divmod(int(unclear.argmax()), height)
-                raise _unclear(part, batch[column], row)
-        columns.update(zip(batch, _columns(text, cells, height), strict=True))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        for batch, (converted, changed) in zip(groups, pool.map(convert, groups), strict=True):
+            columns.update(zip(batch, converted, strict=True))
+            rewritten += changed
     note = (
         f"{part.name}: decimal commas, marks between thousands or typeset minus signs were "
         f"converted in {listing(rewritten)}."
     )
     notes = [*part.notes, note] if rewritten else part.notes
     return replace(part, columns=[columns[j] for j in range(len(columns))], notes=notes)
+
+
+def _convert(
+    part: Part, usual: str | None, declared: bool, batch: list[int]
+) -> tuple[list[Any], list[str]]:
+    """Some columns with their types, and the names of those whose marks were rewritten."""
+    text, height = flatten([part.columns[j] for j in batch]), len(part.rows)
+    cells = Cells.parse(text) if usual == "." else None
+    if cells and not matches(text.filter(cells.other), rf"\s*(?:{ANY_NUMBER})\s*").any():
+        return _columns(text, cells, height), []
+    written = pc.utf8_trim_whitespace(text)
+    text, unclear = with_points(written, height, usual, declared)
+    cells = Cells.parse(text)
+    # An unclear comma stays text, and is refused if it is used. A point would pass.
+    if (unclear := unclear & ~cells.other).any():
+        column, row = divmod(int(unclear.argmax()), height)
+        raise _unclear(part, batch[column], row)
+    changed = np.array(pc.not_equal(text, written)).reshape(-1, height).any(1)
+    return _columns(text, cells, height), [part.names[j] for j in np.compress(changed, batch)]
 
 
 def _columns(text: pa.Array, cells: Cells, height: int) -> list[Any]:

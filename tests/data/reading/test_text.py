@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from pyhoma import DataError, read_table
 from pyhoma.data.cells import measurements
 from pyhoma.data.origin import locate, origin_of
+from pyhoma.data.reading import delimited
 
 CLEAN = "ID,Sex,Val,Cer 18:1\n007,F,1.5,20.25\n008,M,2.125,\n009,F,0.5,1234.5\n"
 EXPECTED = pd.DataFrame(
@@ -231,3 +232,11 @@ def test_numbers_come_back_to_the_last_bit(tmp_path_factory, numbers, marks):
     path = tmp_path_factory.mktemp("numbers") / "t.csv"
     pd.DataFrame({"x": numbers, "half": 0.5}).to_csv(path, sep=marks[0], decimal=marks[1])
     assert read_table(path)["x"].tolist() == numbers
+
+
+@pytest.mark.parametrize("block", range(2000, 2012))
+def test_a_quoted_line_break_may_fall_at_the_end_of_a_block(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", block)
+    table = pd.DataFrame({"x": range(1000), "remark": ["on two\nlines", "one"] * 500})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert read_table(tmp_path / "t.csv").to_dict("list") == table.to_dict("list")
