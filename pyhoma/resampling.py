@@ -26,6 +26,12 @@ def group_codes(labels: Any) -> Ints:
     return codes
 
 
+def check_one_per_row(groups: Ints | None, n_rows: int) -> None:
+    """Refuse groups of another length than the table."""
+    if groups is not None and len(groups) != n_rows:
+        raise DataError(f"groups has {len(groups)} values for {n_rows} rows. Give one per row.")
+
+
 def monte_carlo_splits(
     rng: RRandom, n_rows: int, n_splits: int, fraction: float, groups: Ints | None = None
 ) -> Mask:
@@ -81,8 +87,7 @@ def bootstrap_counts(rng: RRandom, n_rows: int, n_draws: int, groups: Ints | Non
 
 def _count_units(n_rows: int, groups: Ints | None, n_draws: int) -> int:
     check_limit("Splits times rows", n_draws * n_rows, MAX_SPLIT_CELLS, "Ask for fewer splits.")
-    if groups is not None and len(groups) != n_rows:
-        raise DataError(f"groups has {len(groups)} values for {n_rows} rows. Give one per row.")
+    check_one_per_row(groups, n_rows)
     return n_rows if groups is None else int(groups.max()) + 1
 
 

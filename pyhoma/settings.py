@@ -29,14 +29,22 @@ Subject = TypeVar("Subject")
 Returned = TypeVar("Returned")
 
 
-def _one_as_many(value: Any) -> Any:
+def as_text(value: Any) -> Any:
+    """A number, a truth value or a path is taken as its text."""
+    return None if value is None else str(value)
+
+
+def one_as_many(value: Any) -> Any:
+    """A single value is taken as a list of one."""
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's and pandas' own
     return (value,) if isinstance(value, str | int | float) else value
 
 
 SampleKind = Literal["rejection", "rounding"]
-Texts = Annotated[tuple[str, ...], BeforeValidator(_one_as_many)]
-Numbers = Annotated[tuple[float, ...], BeforeValidator(_one_as_many)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(one_as_many)]
+Numbers = Annotated[tuple[float, ...], BeforeValidator(one_as_many)]
+Log = Annotated[Texts, Field(description="Columns to log-transform first.")]
+LogOffset = Annotated[float, Field(description="Added to each value before the log.")]
 Where = Annotated[
     Texts,
     Field(description="Keep the rows that meet every condition, such as 'Age >= 18'."),
@@ -143,8 +151,8 @@ class StudySettings:
     ]
     exclude: Annotated[Texts, Field(description="Columns to take out of the features.")] = ()
     where: Where = ()
-    log: Annotated[Texts, Field(description="Columns to log-transform first.")] = ()
-    log_offset: Annotated[float, Field(description="Added to each value before the log.")] = 0.0
+    log: Log = ()
+    log_offset: LogOffset = 0.0
     glucose: Annotated[
         str | None, Field(description="Fasting glucose; with insulin, HOMA-IR is computed.")
     ] = None

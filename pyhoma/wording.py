@@ -32,3 +32,9 @@ def joined(names: Sequence[str], most: int = 6) -> str:
     """'a, b and c', or the first few and how many more there are."""
     words = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def listing(names: Sequence[object], most: int = 6) -> str:
+    """The first few numbers, or names in quotes, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more

@@ -9,8 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from validation import drift, plain_r
-from validation.case import Case, Quantity, all_cases
-from validation.real_data import shared_folder
+from validation.case import Quantity, all_cases, runnable
 
 COLUMNS = ("Quantity", "R function", "Inputs", "Largest difference", "Tolerance", "Why", "Verdict")
 
@@ -26,7 +25,9 @@ def main() -> int:
 
     failed = False
     for script in arguments.scripts or by_script:
-        cases = _runnable(by_script[script], console)
+        cases = runnable(by_script[script])
+        if lacking := len(by_script[script]) - len(cases):
+            console.print(f"Leaving out {lacking} cases: set PYHOMA_SHARED (docs/validation.md).")
         run = plain_r.run(script, [case.inputs() for case in cases])
         if arguments.record:
             drift.record(script, cases, run)
@@ -40,15 +41,6 @@ def main() -> int:
             console.print(f"Drift: {line}")
         failed |= bool(drifted) or any(row[-1] != "agrees" for row in rows)
     return int(failed)
-
-
-def _runnable(cases: list[Case], console: Console) -> list[Case]:
-    try:
-        shared_folder()
-    except FileNotFoundError as error:
-        console.print(f"Leaving out {sum(case.real_data for case in cases)} cases. {error}")
-        return [case for case in cases if not case.real_data]
-    return cases
 
 
 def _row(quantity: Quantity, differences: list[float]) -> tuple[str, ...]:

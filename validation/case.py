@@ -8,6 +8,7 @@ from typing import Any
 
 from pyhoma.crosscheck.difference import largest_difference
 from validation import cases
+from validation.real_data import shared_folder
 
 Values = Mapping[str, Any]
 
@@ -50,3 +51,12 @@ def all_cases() -> dict[str, list[Case]]:
         for case in importlib.import_module(f"{cases.__name__}.{module.name}").CASES:
             by_script.setdefault(case.script, []).append(case)
     return by_script
+
+
+def runnable(some: list[Case]) -> list[Case]:
+    """All of them, or without the published data those that need none."""
+    try:
+        shared_folder()
+    except FileNotFoundError:
+        return [case for case in some if not case.real_data]
+    return some

@@ -20,6 +20,11 @@ def package_data(name: str) -> tuple[Floats, Floats]:
     return _package_data()[f"{name}_x"].copy(), _package_data()[f"{name}_y"].copy()
 
 
+def named(name: str) -> tuple[Floats, Floats]:
+    """A hard case or a package's data set."""
+    return hard(name) if name in HARD else package_data(name)
+
+
 def hard(kind: str) -> tuple[Floats, Floats]:
     """Simulated features and a continuous outcome, hard in one of the `HARD` ways."""
     rng = np.random.default_rng(HARD.index(kind))

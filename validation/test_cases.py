@@ -5,19 +5,14 @@ import functools
 import pytest
 
 from validation import drift, plain_r
-from validation.case import all_cases
-from validation.real_data import shared_folder
+from validation.case import all_cases, runnable
 
 BY_SCRIPT = all_cases()
 
 
 @functools.cache
 def r_run(script):
-    try:
-        shared_folder()
-        cases = BY_SCRIPT[script]
-    except FileNotFoundError:
-        cases = [case for case in BY_SCRIPT[script] if not case.real_data]
+    cases = runnable(BY_SCRIPT[script])
     return cases, plain_r.run(script, [case.inputs() for case in cases])
 
 

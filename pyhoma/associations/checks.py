@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.permutation import LEVEL
+from pyhoma.associations.permutation import SIGNIFICANCE
 from pyhoma.associations.settings import LEFTOVER, WHOLE_BLOCKS
 from pyhoma.associations.stages import Stage, StageFitter
 
@@ -68,7 +68,7 @@ def _compared(
 ) -> Check:
     """They disagree if a gap is both material and, with Bonferroni's correction, beyond chance."""
     gaps = (found - expected).abs()
-    chance = error * NormalDist().inv_cdf(1 - LEVEL / 2 / len(gaps))
+    chance = error * NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / len(gaps))
     worst = int(gaps.argmax())
     agrees = bool(gaps.iloc[worst] <= max(material, chance))
     return Check(stage, gaps.index[worst], found.iloc[worst], expected.iloc[worst], agrees)

@@ -18,7 +18,7 @@ from pyhoma.associations.projection import (
     variance_partition,
 )
 from pyhoma.data.cells import measurements
-from pyhoma.data.columns import Names
+from pyhoma.data.columns import Names, select
 from pyhoma.data.estimator_input import check_complete
 from pyhoma.data.transform import categories, dummy_code, level_codes, levels_of, standardise
 from pyhoma.errors import DataError
@@ -142,6 +142,4 @@ def _chosen(table: pd.DataFrame, columns: Columns, role: str) -> tuple[str, ...]
                 f"{role}: position {column} is not among the {len(names.all)} feature(s), "
                 "which count from 0."
             )
-    chosen = tuple(names.expand(specs, role))
-    names.positions(chosen)
-    return chosen
+    return select(table, specs, role=role)

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pyhoma.associations.net_model import NetModel
-from pyhoma.associations.permutation import LEVEL
+from pyhoma.associations.permutation import SIGNIFICANCE
 from pyhoma.associations.settings import block_name
 from pyhoma.associations.stages import Stage
 from pyhoma.associations.tables import models
-from pyhoma.data.columns import listing
-from pyhoma.wording import counted, joined
+from pyhoma.wording import counted, joined, listing
 
 if TYPE_CHECKING:
     from pyhoma.associations.result import AssociationStudy
@@ -119,11 +118,11 @@ def _pattern(stage: Stage) -> Iterator[str]:
 
 def _permutations(study: "AssociationStudy") -> Iterator[str]:
     if test := study.final.permutation:
-        found = (test.feature_p_familywise <= LEVEL).sum()
+        found = (test.feature_p_familywise <= SIGNIFICANCE).sum()
         yield (
             f"In {len(test.null):,} permutations that respect the covariates, the model has "
             f"p = {test.p_value:.2g}, and {found:,} of {len(test.feature_p):,} features a net "
-            f"correlation with family-wise p ≤ {LEVEL}."
+            f"correlation with family-wise p ≤ {SIGNIFICANCE}."
         )
     if study.settings.n_permutations and (
         untested := [name for name, stage in study.stages.items() if not stage.permutation]

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold, check_cv
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_SPLIT_CELLS, MAX_SPLITS, check_limit
-from pyhoma.resampling import group_codes
+from pyhoma.resampling import check_one_per_row, group_codes
 
 
 def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask | None]:
@@ -42,8 +42,7 @@ def _of_splitter(cv: Any, x: Floats, y: Floats, groups: Any) -> Iterator[Any]:
 
 
 def _check_groups(calibration: Mask, validation: Mask, groups: Ints) -> None:
-    if len(groups) != calibration.shape[1]:
-        raise DataError(f"groups has {len(groups)} values for {calibration.shape[1]} rows.")
+    check_one_per_row(groups, calibration.shape[1])
     order = groups.argsort()
     starts = np.unique(groups[order], return_index=True)[1]
     sides = calibration, validation

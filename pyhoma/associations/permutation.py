@@ -29,7 +29,7 @@ from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.parallel import run_tasks
 from pyhoma.rng import RRandom
 
-LEVEL = 0.05
+SIGNIFICANCE = 0.05
 _TASK_CELLS = 2_000_000
 _TASK_DRAWS = 250
 _TIE = 1e-9  # statistics this close differ by rounding alone

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pyhoma.associations.model_settings import ModelSettings
+from pyhoma.associations.projection import RESIDUAL
 from pyhoma.limits import MAX_COMPONENTS, MAX_SPLITS
-from pyhoma.settings import StudySettings, Texts, settings
+from pyhoma.settings import StudySettings, Texts, one_as_many, settings
 
 Count = Annotated[int, Field(ge=0, le=MAX_COMPONENTS)]
 UNADJUSTED, LEFTOVER, WHOLE_BLOCKS = "unadjusted", "leftover check", "whole blocks"
@@ -26,10 +27,6 @@ def _named_after_themselves(given: Any) -> Any:
     if not all(isinstance(column, str | numbers.Integral) for column in columns):
         raise ValueError("give a list of columns, or name each, as {'adiposity': ['BMI', 'Waist']}")
     return {str(column): str(column) for column in columns}
-
-
-def _listed(given: Any) -> Any:
-    return (given,) if isinstance(given, str | numbers.Number) else given
 
 
 def stage_name(covariates: Iterable[str]) -> str:
@@ -72,7 +69,7 @@ class AssociationSettings(ModelSettings, StudySettings):
     ] = "target"
     n_components: Annotated[
         tuple[Count, ...] | None,
-        BeforeValidator(_listed),
+        BeforeValidator(one_as_many),
         Field(description="Fix the component count: one for all stages, or one for each."),
     ] = None
     block_components: Annotated[
@@ -100,7 +97,7 @@ class AssociationSettings(ModelSettings, StudySettings):
             raise ValueError(f"covariates: {empty[0]!r} has no column")
         ours = {
             "",
-            "residual",
+            RESIDUAL,
             UNADJUSTED,
             LEFTOVER,
             WHOLE_BLOCKS,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.associations.net_model import Modeller, NetModel
-from pyhoma.associations.permutation import LEVEL, PermutationTest
+from pyhoma.associations.permutation import SIGNIFICANCE, PermutationTest
 from pyhoma.associations.projection import (
     joint_basis,
     orthonormal_bases,
@@ -53,7 +53,7 @@ class Stage:
     @property
     def predictive(self) -> bool:
         """Whether the model validates, and passes the permutation test if there was one."""
-        refuted = self.permutation is not None and self.permutation.p_value > LEVEL
+        refuted = self.permutation is not None and self.permutation.p_value > SIGNIFICANCE
         return self.model.predictive and not refuted
 
 

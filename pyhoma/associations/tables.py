@@ -21,21 +21,21 @@ def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
         "summary": summary(study),
         "features": features(study),
         "checks": checks(study),
-        "variance_partition": _stacked(
+        "variance_partition": stacked(
             {name: _partition(study, stage) for name, stage in study.stages.items()}, "stage"
         ),
-        "components": _stacked(
+        "components": stacked(
             {name: model.components for name, model in models(study).items()}, "model"
         ),
     }
     if both := _checks_of(study):
         found = {check.stage.name: _features(check.stage) for check in both}
-        tables["check_features"] = _stacked(found, "check")
+        tables["check_features"] = stacked(found, "check")
     if study.blocks:
         tables["blocks"] = blocks(study)
     if modelled := {name: block.model for name, block in study.blocks.items() if block.model}:
         found = {name: _model_features(m, m.predictive) for name, m in modelled.items()}
-        tables["block_features"] = _stacked(found, "block")
+        tables["block_features"] = stacked(found, "block")
     if study.settings.n_permutations:
         tables["permutation_test"] = _permutation_test(study)
     if study.bootstrap:
@@ -90,7 +90,8 @@ def _checks_of(study: "AssociationStudy") -> list[Check]:
     return [check for check in (study.leftover, study.whole_block) if check]
 
 
-def _stacked(tables: Mapping[str, pd.DataFrame], key: str) -> pd.DataFrame:
+def stacked(tables: Mapping[str, pd.DataFrame], key: str) -> pd.DataFrame:
+    """The tables one below another, with their names in the column `key`."""
     return pd.concat(tables, names=[key]).reset_index(level=0).reset_index(drop=True)
 
 
@@ -124,7 +125,7 @@ def _features(stage: Stage) -> pd.DataFrame:
 
 def features(study: "AssociationStudy") -> pd.DataFrame:
     """A row per stage and feature."""
-    table = _stacked({name: _features(stage) for name, stage in study.stages.items()}, "stage")
+    table = stacked({name: _features(stage) for name, stage in study.stages.items()}, "stage")
     if study.bootstrap:
         for end in ("lower", "upper"):
             table[f"bootstrap_{end}"] = study.bootstrap.intervals[end]

@@ -14,6 +14,7 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
 from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.conditional import ConditionalMean
+from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.origin import locate, name_of
 from pyhoma.data.transform import (
     categories,
@@ -23,7 +24,6 @@ from pyhoma.data.transform import (
     standardise,
 )
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, numbers
 from pyhoma.limits import MAX_CELLS, check_limit
 from pyhoma.resampling import group_codes
 

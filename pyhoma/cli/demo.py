@@ -51,8 +51,9 @@ def run(arguments: argparse.Namespace) -> None:
     terminal.show_table(_beside_truth(cohorts.truth, done))
 
     for name, study in done.items():
-        plan = dataclasses.replace(plans[name], settings=study.settings)
-        plan = dataclasses.replace(plan, input_hash=study.provenance.input_hash)
+        plan = dataclasses.replace(
+            plans[name], settings=study.settings, input_hash=study.provenance.input_hash
+        )
         folders[out / name] = study_files(study, plan, out / name, participants=False)
     for folder, files in folders.items():
         write_folder(folder, files)

@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from pyhoma.cli import flags, terminal
-from pyhoma.data.columns import listing, select
+from pyhoma.data.columns import select
 from pyhoma.data.origin import origin_of
 from pyhoma.data.read import read_table
 from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.files import check_new, write_file
 from pyhoma.settings import as_dict
 from pyhoma.signature.scoring.model import load_model
+from pyhoma.wording import listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from pyhoma.associations.settings import stage_name
 from pyhoma.crosscheck.r_data import DATA_FILE, FOREST_FILE, uses_missforest
 from pyhoma.crosscheck.r_text import literal
 from pyhoma.data import conditional, spellings
-from pyhoma.data.columns import Names, fold, wildcard
+from pyhoma.data.columns import Names, column_of, fold, wildcard
 from pyhoma.data.filters import Condition, resolve_condition
 from pyhoma.data.homa import divisor
 from pyhoma.data.transform import levels_of
@@ -89,7 +89,7 @@ def _shared(s: StudySettings) -> dict[str, Any]:
 
 def _of_associations(study: AssociationStudy, table: pd.DataFrame) -> dict[str, Any]:
     s, names = study.settings, Names.of(table)
-    levels = {n: levels_of(table.iloc[:, names.positions([n])[0]]) for n in s.categorical}
+    levels = {n: levels_of(column_of(table, n)) for n in s.categorical}
     measured = used_columns(study, study.data).keys() - {*levels, s.groups}
     dtypes = table.dtypes.iloc[names.positions(measured)]
     return {

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.data.columns import Names, fold
+from pyhoma.data.columns import Names, column_of, fold
 from pyhoma.data.origin import locate
 from pyhoma.data.spellings import MISSING, NUMBER, Cells
 from pyhoma.errors import DataError
@@ -67,7 +67,7 @@ def labels(table: pd.DataFrame, name: str) -> pd.Series:
     The levels are those that occur: in a categorical's own order, or else numbers by size and then
     text by code point. Whole numbers have no decimals, so 1 and 1.0 are one level.
     """
-    column = table.iloc[:, Names.of(table).positions([name])[0]]
+    column = column_of(table, name)
     declared = isinstance(column.dtype, pd.CategoricalDtype)
     codes, distinct = pd.factorize(column, sort=declared)
     texts = [label_of(value) for value in distinct]
@@ -114,7 +114,7 @@ def _text(column: pd.Series) -> pa.Array:
 
 
 def _not_a_number(table: pd.DataFrame, name: str, row: int, count: int) -> DataError:
-    text = str(table.iloc[row, Names.of(table).positions([name])[0]])
+    text = str(column_of(table, name).iloc[row])
     remedy = "Correct it, declare it in missing_codes or below_codes, or leave the column out."
     if re.fullmatch(r"[\s<+-]*[0-9][0-9.]*,[0-9]+\s*", text):
         remedy = "Its comma can mark decimals or thousands. Read the file with decimal ',' or '.'."

@@ -1,7 +1,6 @@
 """The first step of both studies: the rows to use, the outcome, and each column's role."""
 
 import dataclasses
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
@@ -11,9 +10,9 @@ import pandas as pd
 
 from pyhoma.arrays import Mask
 from pyhoma.data.codes import check_codes
-from pyhoma.data.columns import Names, check_roles, fold
+from pyhoma.data.columns import Names, check_roles, column_of
 from pyhoma.data.filters import apply_filters
-from pyhoma.data.homa import homa_ir
+from pyhoma.data.homa import homa_ir, is_homa
 from pyhoma.data.origin import locate, name_of, origin_of, row_names, take_rows
 from pyhoma.data.reading.grid import ROW_NAME
 from pyhoma.errors import DataError
@@ -93,7 +92,7 @@ def _with_text_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def _check_people_once(table: pd.DataFrame, id_column: str) -> None:
     """A person on both sides of a split would flatter the model."""
-    ids = table.iloc[:, Names.of(table).positions([id_column])[0]]
+    ids = column_of(table, id_column)
     if (repeated := (ids.duplicated() & ids.notna()).to_numpy()).any():
         row = int(repeated.argmax())
         raise DataError(
@@ -134,11 +133,6 @@ def _with_homa(table: pd.DataFrame, settings: S) -> tuple[pd.DataFrame, S, str]:
     extended = pd.concat([others, homa.rename(outcome)], axis=1)
     extended.attrs = table.attrs
     return extended, dataclasses.replace(settings, glucose=glucose, insulin=insulin), f"{note}."
-
-
-def is_homa(name: str) -> bool:
-    """Whether a column's name says that it holds a HOMA index, and not homarine or lymphoma."""
-    return bool(re.search("(?<!lymp|xant|trac)homa(?!rin|trop)", fold(name)))
 
 
 def _sources(names: Names, settings: StudySettings, further: Iterable[str]) -> list[str]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from pyhoma.data.origin import name_of
 from pyhoma.errors import DataError
+from pyhoma.wording import listing
 
 
 def select(
@@ -36,6 +37,11 @@ def resolve(table: pd.DataFrame, name: str, *, role: str) -> str:
     return Names.of(table).resolve(str(name), role)
 
 
+def column_of(table: pd.DataFrame, name: str) -> pd.Series:
+    """The one column with this exact name, whether or not its label is text."""
+    return table.iloc[:, Names.of(table).positions([name])[0]]
+
+
 def check_roles(roles: Mapping[str, Iterable[str]]) -> None:
     """Refuse a column that is in two of the `roles`."""
     first: dict[str, str] = {}
@@ -48,7 +54,7 @@ def check_roles(roles: Mapping[str, Iterable[str]]) -> None:
                 )
 
 
-def choose(wanted: str, sheets: Sequence[str], file: str) -> str:
+def choose_sheet(wanted: str, sheets: Sequence[str], file: str) -> str:
     """A file's sheet or object by its name, or else by its number from 1."""
     fitting = Names(sheets, file).fitting(wanted)
     if len(fitting) == 1:
@@ -71,12 +77,6 @@ def suggest(wrong: str, known: Sequence[str]) -> str:
     if near:
         return f"Did you mean {' or '.join(repr(folded[key]) for key in near)}?"
     return f"There are {listing(known)}."
-
-
-def listing(names: Sequence[str], most: int = 6) -> str:
-    """The first few names in quotes, and how many more there are."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:

@@ -14,11 +14,12 @@ import pandas as pd
 
 from pyhoma.arrays import Mask
 from pyhoma.data.cells import labels, measurements
-from pyhoma.data.columns import Names, fold, listing, suggest, wildcard
+from pyhoma.data.columns import Names, fold, suggest, wildcard
 from pyhoma.data.origin import locate, name_of, row_names, take_rows
 from pyhoma.data.spellings import MISSING, NUMBER
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
+from pyhoma.wording import listing
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATOR = re.compile(
@@ -38,18 +39,13 @@ def apply_filters(
     """The rows that meet every condition, and those that each condition left out in its turn."""
     left_out = []
     for condition in conditions:
-        keep = meets(table, condition)
+        keep = resolve_condition(table, condition).met_in(table)
         if not keep.any():
             raise DataError(f"where: no row of {name_of(table)} is left by {condition!r}.")
         names = row_names(table, ~keep)
         left_out.append(Omission("rows", f"did not meet {condition!r}", names, cohort))
         table = take_rows(table, keep) if names else table
     return table, tuple(left_out)
-
-
-def meets(table: pd.DataFrame, condition: str) -> Mask:
-    """The rows that meet one condition. A missing cell equals nothing and has no order."""
-    return resolve_condition(table, condition).met_in(table)
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ class Condition:
     wildcards: tuple[str, ...] = ()  # the values with * or ?, whose matches are among `levels`
 
     def met_in(self, table: pd.DataFrame) -> Mask:
-        """The rows that meet it."""
+        """The rows that meet it. A missing cell equals nothing and has no order."""
         if self.relation in _ORDER:
             cells = measurements(table, [self.name])
             if cells.below is not None:

@@ -1,5 +1,6 @@
 """HOMA-IR from fasting glucose and insulin (Matthews et al. 1985)."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -62,6 +63,11 @@ def divisor(glucose_unit: str, insulin_unit: str, insulin_factor: float) -> floa
     """What the product of glucose and insulin is divided by."""
     sugar, hormone = _unit("glucose", glucose_unit), _unit("insulin", insulin_unit)
     return (405 if sugar is _MG else 22.5) * (insulin_factor if hormone is _PMOL else 1)
+
+
+def is_homa(name: str) -> bool:
+    """Whether a column's name says that it holds a HOMA index, and not homarine or lymphoma."""
+    return bool(re.search("(?<!lymp|xant|trac)homa(?!rin|trop)", fold(name)))
 
 
 def _unit(what: str, stated: str) -> _Unit:

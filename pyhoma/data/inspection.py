@@ -10,12 +10,13 @@ import pandas as pd
 
 from pyhoma.data.cells import batches, meanings
 from pyhoma.data.codes import REAL_VALUES, suspected_codes
-from pyhoma.data.cohort import is_homa
-from pyhoma.data.columns import Names, fold, listing
+from pyhoma.data.columns import Names, fold
+from pyhoma.data.homa import is_homa
 from pyhoma.data.origin import Origin, name_of, origin_of
 from pyhoma.data.spellings import Cells
 from pyhoma.provenance import Omission
 from pyhoma.results import Result
+from pyhoma.wording import listing
 
 _SKEWED = 2  # above which a log is worth a thought
 _FEW = 10  # distinct values, up to which a column is taken for categories

@@ -31,7 +31,7 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
     """
     if not isinstance(path, str | os.PathLike):
         raise DataError(f"read_table takes the path of a file; got {type(path).__name__}.")
-    first = Path(path).expanduser().absolute()
+    first = _absolute(path)
     settings = replace(settings, join=tuple(str(_absolute(file)) for file in settings.join))
     parts = [read_file(first, settings), *(_read_joined(file, settings) for file in settings.join)]
     keys = id_positions(parts, settings.id)
@@ -53,14 +53,15 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
     return _filtered(table, settings) if settings.where else table
 
 
-def _absolute(file: str) -> Path:
+def _absolute(file: str | os.PathLike[str]) -> Path:
     return Path(file).expanduser().absolute()
 
 
 def _read_joined(file: str, settings: ReadSettings) -> Part:
     path, _, sheet = (file, "", "") if Path(file).exists() else file.rpartition("#")
-    own = ReadSettings(sheet=sheet if path and sheet else None, decimal=settings.decimal)
-    return read_file(Path(path or file), replace(own, encoding=settings.encoding))
+    chosen = sheet if path and sheet else None
+    own = ReadSettings(sheet=chosen, decimal=settings.decimal, encoding=settings.encoding)
+    return read_file(Path(path or file), own)
 
 
 def _finish(part: Part, key: int | None, settings: ReadSettings) -> Part:

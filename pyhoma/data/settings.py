@@ -4,11 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from pyhoma.settings import Numbers, Where, settings
-
-
-def _as_text(value: Any) -> Any:
-    return None if value is None else str(value)
+from pyhoma.settings import Numbers, Where, as_text, settings
 
 
 def _as_texts(value: Any) -> Any:
@@ -16,7 +12,7 @@ def _as_texts(value: Any) -> Any:
 
 
 # A number or a path is taken as its text.
-_Text = Annotated[str | None, BeforeValidator(_as_text)]
+_Text = Annotated[str | None, BeforeValidator(as_text)]
 _Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 
 

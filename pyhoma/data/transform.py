@@ -7,41 +7,33 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.data.cells import labels, scan
-from pyhoma.data.columns import listing
 from pyhoma.data.origin import locate
 from pyhoma.errors import DataError
+from pyhoma.wording import listing
 
 # Values this close, relative to their size, differ by rounding alone.
 _ROUNDING = 8 * np.finfo(float).eps
 
 
-def log_columns(
-    values: Floats,
-    names: Sequence[str],
-    logged: Collection[str],
-    *,
-    offset: float,
-    table: pd.DataFrame,
-    rows: Ints | None = None,
+def check_logs(
+    values: Floats, names: Sequence[str], logged: Mask, offset: float, table: pd.DataFrame
 ) -> None:
-    """Replace the `logged` columns among `names` by log(value + offset), in place.
-
-    Errors name the cell in `table`, of which `values` holds the positions `rows`, or every row.
-    """
-    wanted = set(logged)
-    chosen = np.array([name in wanted for name in names], dtype=bool)
-    refused = (values <= -offset) & chosen
+    """Refuse a value in the `logged` columns that has no log, naming its cell in `table`."""
+    refused = (values <= -offset) & logged
     if refused.any():
-        row, column = np.unravel_index(refused.argmax(), refused.shape)
-        place = locate(table, names[column], int(row if rows is None else rows[row]))
+        row, column = divmod(int(refused.argmax()), len(names))
         raise DataError(
-            f"{place}: {values[row, column]:g} has no log"
+            f"{locate(table, names[column], row)}: {values[row, column]:g} has no log"
             + (f" with log_offset {offset:g}" if offset else "")
             + f". Set log_offset above {0 - values[refused].min():g}, leave the column out of "
             "log, or declare the value as missing if it is a code."
         )
-    np.add(values, offset, out=values, where=chosen)
-    np.log(values, out=values, where=chosen)
+
+
+def take_logs(values: Floats, logged: Mask, offset: float) -> Floats:
+    """Replace the `logged` columns by log(value + offset), in place."""
+    np.add(values, offset, out=values, where=logged)
+    return np.log(values, out=values, where=logged)
 
 
 def constant_columns(values: Floats) -> Mask:

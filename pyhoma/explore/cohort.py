@@ -10,10 +10,11 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
 from pyhoma.data.columns import Names, resolve, select
+from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.origin import take_rows
 from pyhoma.data.transform import is_categorical, level_codes
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, few_levels, numbers
+from pyhoma.explore.columns import few_levels
 from pyhoma.explore.settings import CohortTableSettings
 from pyhoma.explore.significance import chi_squared_test, welch_test
 from pyhoma.provenance import Provenance

@@ -8,9 +8,10 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
 from pyhoma.data.columns import check_roles, resolve, select
+from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.transform import constant_columns, dummy_code
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, choose, few_levels, numbers, text_columns
+from pyhoma.explore.columns import choose, few_levels, text_columns
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
 from pyhoma.limits import MAX_PAIRS, check_limit

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import special
 
 from pyhoma.arrays import Floats
-from pyhoma.data.transform import constant_columns, standardise
-from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, choose, numbers
+from pyhoma.data.numeric import Record, numbers
+from pyhoma.data.transform import standardise
+from pyhoma.explore.columns import choose, varying
 from pyhoma.explore.settings import ExploreSettings
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
@@ -64,12 +64,8 @@ def normal_probability(table: pd.DataFrame, settings: ExploreSettings) -> Normal
     record = Record()
     chosen, logged = choose(table, settings, record)
     values = numbers(table, chosen, record, logged, settings.log_offset)
-    constant = constant_columns(values)
-    if constant.all():
-        raise DataError("None of the chosen columns varies. Choose others.")
-    record.leave_out("columns", "constant or empty", pd.Index(chosen)[constant])
-    names = pd.Index(chosen)[~constant]
-    theoretical, ordered = normal_points(values[:, ~constant])
+    values, names = varying(values, pd.Index(chosen), record)
+    theoretical, ordered = normal_points(values)
 
     n = np.count_nonzero(~np.isnan(ordered), axis=0)
     z = np.nan_to_num(standardise(ordered)[0], copy=False)

@@ -9,9 +9,10 @@ from scipy import special
 
 from pyhoma.arrays import Floats
 from pyhoma.data.conditional import ConditionalMean
-from pyhoma.data.transform import constant_columns, standardise
+from pyhoma.data.numeric import Record, numbers
+from pyhoma.data.transform import standardise
 from pyhoma.errors import DataError
-from pyhoma.explore.numeric import Record, choose, numbers
+from pyhoma.explore.columns import choose, varying
 from pyhoma.explore.settings import PcaSettings
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
@@ -97,10 +98,10 @@ def pca(table: pd.DataFrame, settings: PcaSettings) -> Pca:
     record = Record()
     chosen, logged = choose(table, settings, record)
     values = numbers(table, chosen, record, logged, settings.log_offset)
-    values, names = _varying(values, pd.Index(chosen), record)
+    values, names = varying(values, pd.Index(chosen), record)
     values, rows = _complete(values, table.index, settings.impute, record)
     if len(rows) < len(table):
-        values, names = _varying(values, names, record)
+        values, names = varying(values, names, record)
     z, _, sds = standardise(values, in_place=True)
     if not settings.scale:
         z *= sds
@@ -161,14 +162,6 @@ def outlier_distances(z: Floats, components: Components) -> Distances:
         float(np.sqrt(special.chdtri(kept, 1 - _LEVEL))),
         float((middle + special.ndtri(_LEVEL) * mad) ** 1.5),
     )
-
-
-def _varying(values: Floats, names: pd.Index, record: Record) -> tuple[Floats, pd.Index]:
-    constant = constant_columns(values)
-    if constant.all():
-        raise DataError("None of the chosen columns varies. Choose others.")
-    record.leave_out("columns", "constant or empty", names[constant])
-    return (values[:, ~constant] if constant.any() else values), names[~constant]
 
 
 def _complete(

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pyhoma.limits import MAX_COMPONENTS
-from pyhoma.settings import Texts, settings
+from pyhoma.settings import Log, LogOffset, Texts, settings
 
 
 @settings
@@ -17,8 +17,8 @@ class ExploreSettings:
         Field(description="Names, first:last ranges or patterns; by default every numeric column."),
     ] = ()
     exclude: Annotated[Texts, Field(description="Columns to take out of those.")] = ()
-    log: Annotated[Texts, Field(description="Columns to log-transform first.")] = ()
-    log_offset: Annotated[float, Field(description="Added to each value before the log.")] = 0.0
+    log: Log = ()
+    log_offset: LogOffset = 0.0
 
 
 @settings

@@ -40,7 +40,7 @@ _styling = threading.RLock()  # matplotlib's settings are global
 Item = TypeVar("Item")
 
 
-class Sheet(Figure):
+class NotebookFigure(Figure):
     """A figure that a notebook shows without pyplot."""
 
     def _repr_svg_(self) -> str:
@@ -51,7 +51,7 @@ class Sheet(Figure):
 def grid(count: int, width: float, height: float, *, columns: int = 3) -> Iterator[list[Axes]]:
     """Panels of that size in inches. Afterwards the figure grows around all that was drawn."""
     with _own_style():
-        figure = Sheet(figsize=(width, height))
+        figure = NotebookFigure(figsize=(width, height))
         axes = [figure.add_axes((0, 0, 1, 1)) for _ in range(count)]
         for ax in axes:
             ax.locator_params(nbins=5, steps=[1, 2, 5, 10])

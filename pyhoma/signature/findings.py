@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
+from pyhoma.signature.inputs.roles import INTERNAL, whole_cohort
 from pyhoma.wording import counted, joined
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _signature(study: "SignatureStudy") -> Iterator[str]:
     elif outcome.classes:
         target = f"{outcome.name} being {outcome.classes[1]!r}, not {outcome.classes[0]!r},"
     else:
-        target = outcome.name if outcome.log_offset is None else f"log {outcome.name}"
+        target = outcome.name_on_its_scale
     chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
     among = f"{counted(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
     start = f"Under the {study.protocol} protocol, the signature of {target}"
@@ -113,9 +113,10 @@ def _change(study: "SignatureStudy") -> Iterator[str]:
         return
     for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
         yield (
-            f"For the change in the {_place(row.cohort)} cohort, adjusted for {row.analysis}, "
-            f"the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is {row.auc:.2f} "
-            f"with the score and {row.baseline_auc:.2f} without it (p = {row.p_value:.2g})."
+            f"For the change in the {whole_cohort(row.cohort)} cohort, adjusted for "
+            f"{row.analysis}, the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is "
+            f"{row.auc:.2f} with the score and {row.baseline_auc:.2f} without it "
+            f"(p = {row.p_value:.2g})."
         )
 
 
@@ -125,13 +126,11 @@ def _gaps(study: "SignatureStudy") -> Iterator[str]:
         ("n_below_limit", "Below a limit, taken as low"),
     ):
         counts = study.cohorts.set_index("cohort")[column]
-        parts = [f"{counted(n, 'value')} in the {_place(c)} cohort" for c, n in counts.items() if n]
+        parts = [
+            f"{counted(n, 'value')} in the {whole_cohort(c)} cohort" for c, n in counts.items() if n
+        ]
         if parts:
             yield f"{done}: {'; '.join(parts)}."
-
-
-def _place(cohort: str) -> str:
-    return TRAINING if cohort == INTERNAL else cohort
 
 
 def _interval(row: Any) -> str:

@@ -1,15 +1,17 @@
-"""Unpenalised regression on a few columns, as R's `lm` and `glm` fit it."""
+"""Linear and logistic models: predictions, and unpenalised fits as by R's `lm` and `glm`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
 from pyhoma.data.transform import standardise
 from pyhoma.signature.net_settings import Family
 
 _STEPS = 25  # glm's maxit
 _LARGEST_LINK = 30.0  # where glm's logistic link stops too
+# An empty model scores everyone at the prevalence, give or take rounding. Nobody is above it.
+_ROUNDING = 1e-9
 
 
 class Regression(NamedTuple):
@@ -44,6 +46,11 @@ def predict(x: Floats, intercept: float, coefficients: Floats, family: Family) -
     used = np.flatnonzero(coefficients)
     terms = np.ascontiguousarray(x[:, used] * coefficients[used])
     return response(intercept + terms.sum(axis=1), family)
+
+
+def is_above(scores: Floats, threshold: Floats | float) -> Mask:
+    """Who is called positive."""
+    return scores > threshold + _ROUNDING
 
 
 def response(link: Floats, family: Family) -> Floats:

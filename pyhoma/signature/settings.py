@@ -1,12 +1,12 @@
 """The settings of the metabolite signature study."""
 
 import dataclasses
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from pyhoma.limits import MAX_RUNS, MAX_SPLITS
-from pyhoma.settings import Numbers, StudySettings, Texts, settings
+from pyhoma.settings import Numbers, StudySettings, Texts, as_text, settings
 from pyhoma.signature.net_settings import Family, NetSettings, Rule
 
 Protocol = Literal["nested", "published"]
@@ -39,10 +39,6 @@ _EXCLUDES = {
 }
 
 
-def _label_as_text(label: Any) -> Any:
-    return label if label is None else str(label)
-
-
 @settings
 class SignatureSettings(StudySettings):
     """What `metabolite_signature` takes, beside its tables."""
@@ -56,7 +52,7 @@ class SignatureSettings(StudySettings):
     ] = "nested"
     positive: Annotated[
         str | None,
-        BeforeValidator(_label_as_text),
+        BeforeValidator(as_text),
         Field(description="The positive label, for an outcome given as two labels."),
     ] = None
     cutoff: Annotated[

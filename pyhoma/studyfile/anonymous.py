@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pyhoma.data.columns import Names
+from pyhoma.data.columns import Names, column_of
 from pyhoma.data.filters import parse_condition
 from pyhoma.data.origin import origin_of
 from pyhoma.errors import DataError
@@ -36,7 +36,7 @@ def _filters_on_people(study: Study) -> dict[str, str]:
             except DataError:  # The table no longer has the column, so it cannot be judged.
                 hidden.setdefault(condition, "a filter")
                 continue
-            values = table.iloc[:, names.positions([column])[0]]
+            values = column_of(table, column)
             many = values.nunique() > min(_MOST_CATEGORIES, len(values) // 2)
             personal = many or column in (origin and origin.id_column, *units)
             if relation in ("=", "==", "!=", "in", "not in") and personal:

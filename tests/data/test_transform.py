@@ -10,18 +10,17 @@ from pyhoma.data import transform
 
 def test_log_changes_the_named_columns_only():
     table = pd.DataFrame({"a": [0, np.nan, 3], "b": [-5.0, 0, 5]})
-    values = table.to_numpy(copy=True)
-    transform.log_columns(values, ["a", "b"], ["a"], offset=1, table=table)
+    values, logged = table.to_numpy(copy=True), np.array([True, False])
+    transform.check_logs(values, ["a", "b"], logged, 1, table)
+    transform.take_logs(values, logged, 1)
     np.testing.assert_allclose(values, [[0, -5], [np.nan, 0], [np.log(4), 5]])
 
 
-def test_a_value_without_a_log_is_located_and_nothing_changes(tmp_path):
+def test_a_value_without_a_log_is_located(tmp_path):
     (tmp_path / "lipids.csv").write_text("a,b\n1,2\n3,4\n5,0\n")
     table = read_table(tmp_path / "lipids.csv")
-    values = table.to_numpy(dtype=float)[1:].copy()
     with pytest.raises(DataError, match=r"lipids\.csv.*'b'.*row 4.*log_offset above 0,"):
-        transform.log_columns(values, "ab", "ab", offset=0, table=table, rows=np.array([1, 2]))
-    np.testing.assert_array_equal(values, [[3, 4], [5, 0]])
+        transform.check_logs(table.to_numpy(dtype=float), "ab", np.array([True, True]), 0, table)
 
 
 @given(st.integers(0, 1000), st.sampled_from([0, 1e8, -1e12]))

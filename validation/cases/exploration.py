@@ -10,7 +10,7 @@ from pyhoma.arrays import Floats
 from validation import real_data
 from validation.case import Case, Quantity, Values
 from validation.gaps import with_gaps
-from validation.inputs import HARD, hard, package_data
+from validation.inputs import HARD, named
 
 METHODS = ("pearson", "spearman")
 QUANTITIES = (
@@ -57,10 +57,8 @@ def inputs(name: str, gaps: bool) -> Values:
 
 
 def _data(name: str) -> tuple[Floats, Floats]:
-    if name in HARD:
-        return hard(name)
-    if name == "gasoline":
-        return package_data(name)
+    if name != "ASK":
+        return named(name)
     table, blocks = real_data.ask()
     return table[blocks["lipoproteins"]].to_numpy(), table["HOMA_IR"].to_numpy()
 

@@ -21,7 +21,7 @@ QUANTITIES = (
 
 
 def given(name: str, family: str, alpha: float) -> Values:
-    x, y = inputs.hard(name) if name in inputs.HARD else inputs.package_data(name)
+    x, y = inputs.named(name)
     folds = np.arange(len(y)) % 5 + 1
     return {"x": x, "y": y, "family": family, "alpha": alpha, "lambda": 0.05, "folds": folds}
 

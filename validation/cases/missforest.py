@@ -3,12 +3,11 @@
 import functools
 import warnings
 
-import numpy as np
-
 from pyhoma.arrays import Floats
 from r_bridge import RWarning, missforest
 from validation import inputs, real_data
 from validation.case import Case, Quantity, Values
+from validation.gaps import with_gaps
 
 QUANTITIES = (
     Quantity("imputed_values", "missForest", 0, "the same forests from the same seed"),
@@ -20,14 +19,12 @@ def table(name: str) -> Floats:
     if name == "Singapore":
         people, lipids = real_data.singapore()
         return people[lipids].to_numpy(dtype=float)[:60, :8]
-    x, _ = inputs.hard(name) if name in inputs.HARD else inputs.package_data(name)
+    x, _ = inputs.named(name)
     return x[:40, :6]
 
 
 def with_holes(name: str, kind: str, seed: int) -> Values:
-    x = table(name)
-    hidden = np.random.default_rng(0).random(x.shape) < 0.1
-    return {"x": np.where(hidden, np.nan, x), "kind": kind, "seed": seed}
+    return {"x": with_gaps(table(name), 0.1, seed=0), "kind": kind, "seed": seed}
 
 
 def ours(given: Values) -> Values:

@@ -42,10 +42,8 @@ def data_set(name: str) -> tuple[Floats, Floats]:
     if name == "Singapore":
         table, lipids = real_data.singapore()
         return table[lipids].to_numpy()[:236, :123], np.log(table["HOMA_IR"].to_numpy()[:236])
-    if name.endswith("Example"):
-        return inputs.package_data(name)
-    if name in inputs.HARD:
-        return inputs.hard(name)
+    if name not in EDGES:
+        return inputs.named(name)
     x, y = inputs.hard("tied")
     return {
         "one column": (x[:, :1], y),

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from pyhoma.signature.evaluation import assessment, curves, metrics
 from pyhoma.signature.evaluation.scores import Scores
 from validation.case import Case, Quantity, Values
-from validation.inputs import hard, package_data
+from validation.inputs import named
 
 SUMS = 1e-11, "sums in another order"
 NEWTON = 1e-8, "both stop iterating at about 1e-9"
@@ -29,7 +29,7 @@ QUANTITIES = (
 
 def inputs(name: str) -> Values:
     """Two scores, from the two columns that go best with the outcome."""
-    x, value = hard(name) if name == "tied" else package_data(name)
+    x, value = named(name)
     r = np.corrcoef(x.T, value)[-1, :-1]
     best, second = ((x - x.mean(axis=0)) / x.std(axis=0) * np.sign(r)).T[np.argsort(-abs(r))[:2]]
     y = (value > value.mean()).astype(float)

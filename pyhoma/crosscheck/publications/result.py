@@ -7,7 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from pyhoma.associations.tables import features
+from pyhoma.associations.tables import features, stacked
 from pyhoma.crosscheck.publications import printed, source
 from pyhoma.crosscheck.publications.case_study import CaseStudy
 from pyhoma.crosscheck.publications.comparison import UNEXPLAINED, Comparison
@@ -57,7 +57,7 @@ class Reproduction(Result):
     def headline(self) -> pd.DataFrame:
         """Every comparison, as text with the digits that it needs."""
         parts = {name: for_reading(some) for name, some in self.comparisons.items()}
-        return pd.concat(parts, names=["publication"]).reset_index(0).reset_index(drop=True)
+        return stacked(parts, "publication")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         rows = [

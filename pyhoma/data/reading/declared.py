@@ -10,10 +10,10 @@ import pandas as pd
 
 from pyhoma.arrays import Mask
 from pyhoma.data.cells import meanings
-from pyhoma.data.columns import listing
 from pyhoma.data.reading.grid import Part
 from pyhoma.data.settings import ReadSettings
 from pyhoma.data.spellings import BELOW_LIMIT, NUMBER
+from pyhoma.wording import listing
 
 
 def without_codes(part: Part, key: int | None, settings: ReadSettings) -> Part:

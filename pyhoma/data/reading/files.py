@@ -9,7 +9,7 @@ from pyhoma.data.reading import typed
 from pyhoma.data.reading.delimited import read_delimited
 from pyhoma.data.reading.grid import Part
 from pyhoma.data.reading.layout import find_table
-from pyhoma.data.reading.packed import check_unpacked, signature
+from pyhoma.data.reading.packed import check_unpacked, first_bytes
 from pyhoma.data.reading.workbook import read_workbook
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
@@ -20,7 +20,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Instruments write text files
 def read_file(path: Path, settings: ReadSettings) -> Part:
     """The file's columns. Those of a text file or a sheet are still Arrow text."""
     with _parsing(path):
-        if not (start := signature(path)):
+        if not (start := first_bytes(path)):
             raise DataError(f"{path.name} is empty.")
         check_unpacked(path, path.stat().st_size)
         if path.suffix.lower() in typed.SUFFIXES:

@@ -10,10 +10,11 @@ import pandas as pd
 
 from pyhoma.arrays import Ints
 from pyhoma.data.cells import label_of, meanings
-from pyhoma.data.columns import Names, fold, listing
+from pyhoma.data.columns import Names, fold
 from pyhoma.data.reading.grid import ROW_NAME, Part
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
+from pyhoma.wording import listing
 
 
 def id_positions(parts: Sequence[Part], given: Sequence[str]) -> list[int | None]:

@@ -15,8 +15,7 @@ from pyhoma.data.reading.grid import ROW_NAME, Grid, Part, columns_of, flatten, 
 from pyhoma.data.reading.rows import Rows, count_annotations, count_footer, odd_rows
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
-
-_LISTED = 6  # row numbers in a note
+from pyhoma.wording import listing
 
 
 def find_table(grid: Grid, settings: ReadSettings) -> Part:
@@ -157,5 +156,4 @@ def _which(numbers: Ints, line: str) -> str:
         return f"{line} {numbers[0]} was"
     if numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"{line}s {numbers[0]} to {numbers[-1]} were"
-    more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
-    return f"{line}s {', '.join(map(str, numbers[:_LISTED]))}{more} were"
+    return f"{line}s {listing(numbers.tolist())} were"

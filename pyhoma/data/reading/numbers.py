@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.data.cells import batches
-from pyhoma.data.columns import listing
 from pyhoma.data.reading.grid import Part, flatten
 from pyhoma.data.reading.marks import ANY_NUMBER, usual_mark, with_points
 from pyhoma.data.spellings import MISSING, Cells, matches
 from pyhoma.errors import DataError
+from pyhoma.wording import listing
 
 _SAMPLE_CELLS = 20_000
 _GLANCE = 20  # rows, which are enough to rule out most columns as whole numbers

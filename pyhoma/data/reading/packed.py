@@ -19,15 +19,15 @@ _OPENERS: dict[bytes, Callable[[Path], Any]] = {
 }
 
 
-def signature(path: Path) -> bytes:
-    """The first bytes, which tell most formats apart."""
+def first_bytes(path: Path) -> bytes:
+    """Enough to tell most formats apart."""
     with path.open("rb") as stream:
         return stream.read(8)
 
 
 def unpacked(path: Path) -> bytes:
     """The content of a plain, gzip, bzip2 or xz file."""
-    start = signature(path)
+    start = first_bytes(path)
     opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None)
     if opener is None:
         return path.read_bytes()

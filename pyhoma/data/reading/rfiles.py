@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from rdata import conversion, parser
 
-from pyhoma.data.columns import choose, listing
+from pyhoma.data.columns import choose_sheet
 from pyhoma.data.reading.packed import check_shape, unpacked
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
+from pyhoma.wording import listing
 
 _NA_INTEGER64 = np.iinfo(np.int64).min
 
@@ -35,7 +36,9 @@ def read_r(path: Path, settings: ReadSettings) -> pd.DataFrame:
         names = list(tables)
         if settings.sheet is None and len(names) > 1:
             raise DataError(f"{path.name} holds {listing(names)}. Set sheet to one of them.")
-        name = names[0] if settings.sheet is None else choose(settings.sheet, names, path.name)
+        name = (
+            names[0] if settings.sheet is None else choose_sheet(settings.sheet, names, path.name)
+        )
         return _frame(tables[name], convert, path.name)
 
 

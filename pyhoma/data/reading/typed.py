@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyhoma.data.columns import listing
 from pyhoma.data.reading.grid import ROW_NAME, Part
 from pyhoma.data.reading.packed import check_shape, check_unpacked
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
+from pyhoma.wording import listing
 
 _READSTAT = {
     ".sav": "read_sav",

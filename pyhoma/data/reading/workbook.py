@@ -10,12 +10,13 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from pyhoma import limits
 from pyhoma.data.cells import label_of
-from pyhoma.data.columns import choose, listing
+from pyhoma.data.columns import choose_sheet
 from pyhoma.data.reading.grid import Grid, table_of
 from pyhoma.data.reading.packed import CHUNK, check_unpacked
 from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
 from pyhoma.limits import check_limit
+from pyhoma.wording import listing
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]+)([0-9]+)["'][^<>/]*>""")
 # A formula with no stored result, as scripts write it. One that gave empty text has t="str".
@@ -37,7 +38,7 @@ def read_workbook(path: Path, settings: ReadSettings) -> tuple[Grid, list[str]]:
             visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             chosen, rows = _data_sheet(book, visible or names, path.name)
         else:
-            chosen = choose(settings.sheet, names, path.name)
+            chosen = choose_sheet(settings.sheet, names, path.name)
             rows = _rows(book, chosen)
     name = path.name if len(names) == 1 else f"{path.name}, sheet {chosen!r}"
     if len(names) > 1 and settings.sheet is None:

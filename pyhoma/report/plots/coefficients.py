@@ -12,18 +12,13 @@ from pyhoma.signature.result import SignatureStudy
 _LOSSES = {"mse": "Mean squared error", "deviance": "Deviance"}
 
 
-def outcome_name(study: SignatureStudy) -> str:
-    """The outcome on the scale that a gaussian model predicts."""
-    outcome = study.model.outcome
-    return outcome.name if outcome.log_offset is None else f"log {outcome.name}"
-
-
 def plot_coefficients(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
     """The signature's features, each with its coefficient per SD and its interval."""
     chosen = study.coefficients.query("selected and role == 'feature'")
     shown = chosen.iloc[marks.leading(chosen["coefficient"])]
     shown = shown.sort_values("coefficient", ascending=False, kind="stable")
-    unit = "log odds" if study.settings.family == "binomial" else outcome_name(study)
+    outcome = study.model.outcome
+    unit = "log odds" if outcome.family == "binomial" else outcome.name_on_its_scale
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
         label(ax, f"Coefficient ({unit} per SD)", title=marks.cut_note(len(shown), len(chosen)))

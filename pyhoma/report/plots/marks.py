@@ -75,11 +75,11 @@ def bars(ax: Axes, starts: ArrayLike, ends: ArrayLike, **style: Any) -> Artist:
     return ax.add_collection(PolyCollection(boxes, **{"linewidth": 0, **style}))
 
 
-def whiskers(ax: Axes, lower: ArrayLike, upper: ArrayLike, colour: str = INK) -> Artist:
+def whiskers(ax: Axes, lower: ArrayLike, upper: ArrayLike) -> Artist:
     """A horizontal line per row."""
     ends = np.column_stack([lower, upper, np.full(np.size(lower), np.nan)])
     rows = np.arange(len(ends)).repeat(3)
-    return ax.plot(ends.ravel(), rows, color=colour, linewidth=0.8, solid_capstyle="butt")[0]
+    return ax.plot(ends.ravel(), rows, color=INK, linewidth=0.8, solid_capstyle="butt")[0]
 
 
 def points(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> Artist:

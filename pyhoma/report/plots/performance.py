@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 from pyhoma.errors import DataError
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.coefficients import outcome_name
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.signature.evaluation.auc import Roc
-from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
+from pyhoma.signature.evaluation.auc_results import Roc
+from pyhoma.signature.inputs.roles import INTERNAL, whole_cohort
 from pyhoma.signature.result import SignatureStudy
 from pyhoma.signature.tables import SIGNATURE
 
@@ -71,9 +70,7 @@ def plot_change(
     ]
     adjusted = "Unadjusted" if analysis == "raw" else f"Adjusted for {ADJUSTED_FOR[analysis]}"
     with panel(ax, SIDE, SIDE) as ax:
-        _draw_rocs(
-            ax, drawn, [f"{TRAINING if cohort == INTERNAL else cohort}, n = {row.n:,}", adjusted]
-        )
+        _draw_rocs(ax, drawn, [f"{whole_cohort(cohort)}, n = {row.n:,}", adjusted])
     return ax
 
 
@@ -133,7 +130,8 @@ def plot_predicted(
             ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
             ax.plot(ends, ends, color=marks.GREY, linewidth=0.7)
             marks.people(ax, predicted, observed)
-            label(ax, f"Predicted {outcome_name(study)}", f"Observed {outcome_name(study)}", title)
+            name = study.model.outcome.name_on_its_scale
+            label(ax, f"Predicted {name}", f"Observed {name}", title)
             return ax
         entries, names = [], study.model.outcome.classes or ("low", "high")
         for code, (name, style) in enumerate(zip(names, marks.line_styles(), strict=False)):

@@ -1,6 +1,5 @@
 """The sections that both studies share: the findings, what was left out, and the provenance."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,16 +8,15 @@ import pandas as pd
 from pyhoma.data.origin import origin_of
 from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.report.page import Items, Part, Section, Table
+from pyhoma.signature.inputs.sources import is_warning
 from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.plan import Study, external_tables
 from pyhoma.wording import counted, joined
 
-_DOUBT = re.compile("flatters|outcome was derived")  # notes that may overturn the finding
-
 
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
-    handling = [one for one in study.provenance.caveats() if not _DOUBT.search(one)]
+    handling = [one for one in study.provenance.caveats() if not is_warning(one)]
     first, *rest = anonymous(study, (one for one in study.findings() if one not in handling))
     return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
 
@@ -31,7 +29,7 @@ def left_out(study: Study) -> Section:
         parts = [Items(anonymous(study, sentences))]
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
-    if notes := [note for note in study.provenance.notes if not _DOUBT.search(note)]:
+    if notes := [note for note in study.provenance.notes if not is_warning(note)]:
         parts += ["Also to know about the data:", Items(anonymous(study, notes))]
     return Section("What was left out", parts)
 

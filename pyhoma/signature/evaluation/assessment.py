@@ -10,10 +10,10 @@ import numpy as np
 from pyhoma.arrays import Floats
 from pyhoma.signature.evaluation import metrics
 from pyhoma.signature.evaluation.auc import compare_auc, cv_auc, roc
-from pyhoma.signature.evaluation.estimate import LEVEL, Estimate
+from pyhoma.signature.evaluation.estimate import Estimate
 from pyhoma.signature.evaluation.metrics import Measure
-from pyhoma.signature.evaluation.roc_band import normal_quantile, wilson
 from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.intervals import LEVEL, normal_quantile, wilson
 from pyhoma.signature.net_settings import Family
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.signature.evaluation.auc import roc
-from pyhoma.signature.evaluation.estimate import LEVEL
-from pyhoma.signature.evaluation.roc_band import normal_quantile, wilson
 from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.signature.intervals import LEVEL, normal_quantile, wilson
 
 _MOST_BINS = 10
 _ROWS_PER_BIN = 20

@@ -10,9 +10,7 @@ from scipy.special import stdtr, stdtrit
 from pyhoma.arrays import Floats
 from pyhoma.signature.evaluation.metrics import Measure
 from pyhoma.signature.evaluation.scores import Scores
-
-LEVEL = 0.95
-TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+from pyhoma.signature.intervals import TAILS
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,12 @@
 """A pointwise confidence band for a ROC curve, with no resampling."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.signature.intervals import normal_quantile, wilson
 
 _POINTS = 101
-
-
-def normal_quantile(level: float) -> float:
-    """The half-width, in standard errors, of a two-sided interval."""
-    return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float) -> pd.DataFrame:
@@ -41,10 +35,3 @@ def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float
             "upper": np.maximum.accumulate(upper).clip(0, 1),
         }
     )
-
-
-def wilson(share: Floats, n: int, z: float) -> tuple[Floats, Floats]:
-    """Wilson's interval for a `share` of `n`, at `z` standard errors."""
-    middle = (n * share + z**2 / 2) / (n + z**2)
-    half = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
-    return middle - half, middle + half

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
-
-# An empty model scores everyone at the prevalence, give or take rounding. Nobody is above it.
-_ROUNDING = 1e-9
+from pyhoma.signature.regression import is_above
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +35,6 @@ class Scores:
         for predicted, folds in zip(self.predicted, self.folds, strict=True):
             rows = in_two_class_folds(self.observed, folds)
             yield self.observed[rows], predicted[rows], folds[rows]
-
-
-def is_above(scores: Floats, threshold: Floats | float) -> Mask:
-    """Who is called positive."""
-    return scores > threshold + _ROUNDING
 
 
 def in_two_class_folds(observed: Floats, folds: Ints) -> Mask:

@@ -7,12 +7,13 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from pydantic import Field
 
-from pyhoma.data.columns import Names, listing
+from pyhoma.data.columns import Names
 from pyhoma.data.given_labels import as_column
 from pyhoma.errors import DataError
 from pyhoma.settings import build, settings
 from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.wording import listing
 
 _OR_LABELS = "Its name, or a label per row."
 

@@ -7,12 +7,11 @@ import pandas as pd
 
 from pyhoma.arrays import Ints
 from pyhoma.data.cells import labels
-from pyhoma.data.columns import listing
 from pyhoma.data.origin import name_of, origin_of, row_names
 from pyhoma.errors import DataError
 from pyhoma.signature.inputs.samples import Sample, Samples, label_codes
 from pyhoma.signature.scoring.design import find_columns
-from pyhoma.wording import counted
+from pyhoma.wording import counted, listing
 
 _FEWEST_GROUPS = 5  # to tell how groups vary
 _FINGERPRINT_COLUMNS = 200

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
-from pyhoma.data.columns import Names, check_roles, listing
+from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.origin import locate
 from pyhoma.data.transform import categories, levels_of
 from pyhoma.errors import DataError
@@ -16,10 +16,16 @@ from pyhoma.provenance import Omission
 from pyhoma.signature.inputs.sources import sources_in
 from pyhoma.signature.scoring.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.wording import listing
 
 TRAINING = "training"
 INTERNAL = "internal"  # the training cohort, as scored by models that did not see the row
 _FOLLOW_UP = ("followup", "followup_glucose", "followup_insulin", "followup_weight")
+
+
+def whole_cohort(name: str) -> str:
+    """A cohort's name where its people are meant, and not their held-out scores."""
+    return TRAINING if name == INTERNAL else name
 
 
 def open_training(table: pd.DataFrame, settings: SignatureSettings) -> Cohort[SignatureSettings]:

@@ -13,7 +13,6 @@ from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.data.cells import Measurements, labels
 from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
-from pyhoma.data.columns import listing
 from pyhoma.data.origin import locate, name_of
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
@@ -29,6 +28,7 @@ from pyhoma.signature.scoring.preparation import (
     usable_columns,
 )
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.wording import listing
 
 Opened = Cohort[SignatureSettings]
 

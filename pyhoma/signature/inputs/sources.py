@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.data.cohort import is_homa
-from pyhoma.data.columns import Names, listing
+from pyhoma.data.columns import Names
+from pyhoma.data.homa import is_homa
 from pyhoma.signature.settings import SignatureSettings
+from pyhoma.wording import listing
 
 # Units, and words for a visit, a sample or a transform, which leave the substance the same.
 _QUALIFIERS = re.compile(
@@ -74,6 +75,11 @@ def warnings_of(
             f"{listing(np.array(names)[alike].tolist())} alone ranks people almost as the outcome "
             "does. If the outcome was derived from it, exclude it."
         )
+
+
+def is_warning(note: str) -> bool:
+    """Whether a note is from `warnings_of`, and so may overturn the finding."""
+    return "flatters" in note or "outcome was derived" in note
 
 
 def _rank_correlations(table: pd.DataFrame, other: pd.Series) -> Floats:

@@ -1,8 +1,6 @@
 """Paper 2's repeated elastic net, as scikit-learn estimators."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,12 +13,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.data.estimator_input import check_order, checked, to_predict
-from pyhoma.errors import DataError
+from pyhoma.errors import DataError, as_data_error
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
 from pyhoma.settings import SampleKind, StudySettings, build, fields_of
 from pyhoma.signature.net.given_folds import given_folds
-from pyhoma.signature.net.tuning import Net, tune_runs
+from pyhoma.signature.net.tuning import Net, consistent_model, tune_runs
 from pyhoma.signature.net_settings import Family, Loss, NetSettings
 
 
@@ -57,7 +55,7 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
         check_order(X, self.cv, "cv")
         check_order(X, self.penalty_factors, "penalty_factors", "columns")
         x, target = checked(self, X, y, ensure_min_samples=3)
-        with _as_data_error():
+        with as_data_error(ValueError):
             outcome = self._outcome(target)
         self.folds_ = self._folds(chosen, x, outcome, groups)
         net = Net(self._family, chosen.l1_ratio, self.loss)
@@ -70,7 +68,7 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
         self.intercept_runs_ = np.array([run.intercept for run in runs])
         self.coef_runs_ = np.array([run.coefficients for run in runs])
         self.selection_frequency_ = (self.coef_runs_ != 0).mean(axis=0)
-        self.coef_ = np.where(self.selection_frequency_ == 1, np.median(self.coef_runs_, axis=0), 0)
+        self.coef_ = consistent_model(self.coef_runs_)
         self.intercept_ = self._intercept(x @ self.coef_, outcome)
         return self
 
@@ -195,11 +193,3 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
         null = logit(y.mean())
         bracket = null - score.max() - 1, null - score.min() + 1
         return float(brentq(lambda shift: expit(score + shift).mean() - y.mean(), *bracket))
-
-
-@contextmanager
-def _as_data_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise DataError(str(error)) from None

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
+from pyhoma.resampling import check_one_per_row
 
 
 def given_folds(cv: Any, x: Floats, y: Floats, groups: Ints | None) -> Ints:
@@ -58,8 +59,7 @@ def _from_splits(splits: Iterable[tuple[Ints, Ints]], n_rows: int) -> Ints:
 
 
 def _check_groups(folds: Ints, groups: Ints) -> None:
-    if len(groups) != folds.shape[1]:
-        raise DataError(f"groups has {len(groups)} values for {folds.shape[1]} rows.")
+    check_one_per_row(groups, folds.shape[1])
     first_rows = np.unique(groups, return_index=True)[1]
     if (folds != folds[:, first_rows[groups]]).any():
         raise DataError("cv puts rows of one group in different folds. Use GroupKFold, or no cv.")

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.errors import DataError
+from pyhoma.errors import as_data_error
 from pyhoma.parallel import run_tasks
 from pyhoma.signature.net.cv_curve import Curve, cv_curve
 from pyhoma.signature.net.shortening import (
@@ -104,17 +104,20 @@ def tune_runs(
     return tuner, [tuner.pilot, *runs]
 
 
+def consistent_model(coefficients: Floats) -> Floats:
+    """From runs x features: the median of each feature that every run chose, and 0 elsewhere."""
+    return np.where(coefficients.all(axis=0), np.median(coefficients, axis=0), 0.0)
+
+
 def _model(
     net: Net, x: Floats, y: Floats, runs: Iterable[Ints], penalty_factors: ArrayLike | None
 ) -> Glmnet:
     """The data set, once it is known that glmnet can fit every fold of every run."""
-    try:
+    with as_data_error(InputError):
         check_measure(net.loss, net.family)
         model = Glmnet(x, y, family=net.family, alpha=net.l1_ratio, penalty_factors=penalty_factors)
         for folds in runs:
             model.check_folds(folds)
-    except InputError as error:
-        raise DataError(str(error)) from None
     return model
 
 

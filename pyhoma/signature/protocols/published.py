@@ -17,7 +17,7 @@ from pyhoma.signature.evaluation.metrics import refit_adjusted_r2
 from pyhoma.signature.evaluation.scores import Scores
 from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.signature.inputs.samples import Sample, Samples
-from pyhoma.signature.net.tuning import Net, Tuned, Tuner, tune_runs
+from pyhoma.signature.net.tuning import Net, Tuned, Tuner, consistent_model, tune_runs
 from pyhoma.signature.net_settings import NetSettings
 from pyhoma.signature.protocols.analysis import Analysis, cohort_scores, threshold_for
 from pyhoma.signature.regression import predict
@@ -99,7 +99,6 @@ class Published:
         """missForest cannot fill in a new row, so the saved model gets pyhoma's own imputer."""
         design, train = samples.design, samples.train
         preparation, _ = Preparation.learn(train.x, design.is_logged, design.offset)
-        coefficients = np.array([run.coefficients for run in runs])
         return SignatureModel(
             protocol="published",
             outcome=train.outcome,
@@ -107,7 +106,7 @@ class Published:
             preparation=dataclasses.replace(preparation, mean=mean, sd=sd),
             usual=usual_range(z),
             intercept=float(np.median([run.intercept for run in runs])),
-            coefficients=np.where(coefficients.all(axis=0), np.median(coefficients, axis=0), 0.0),
+            coefficients=consistent_model(np.array([run.coefficients for run in runs])),
             threshold=threshold_for(train.y, self.settings),
         )
 

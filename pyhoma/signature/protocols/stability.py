@@ -9,7 +9,7 @@ from pyhoma.arrays import Floats
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import bootstrap_counts
 from pyhoma.rng import RRandom
-from pyhoma.signature.evaluation.estimate import TAILS
+from pyhoma.signature.intervals import TAILS
 from pyhoma.signature.protocols.pipeline import Fit, Pipeline
 from pyhoma.signature.protocols.splits import FEWEST_TO_TUNE, Split, Splitter
 from pyhoma.signature.settings import SignatureSettings

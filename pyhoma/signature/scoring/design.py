@@ -12,7 +12,7 @@ import pandas as pd
 from pyhoma.arrays import Mask
 from pyhoma.data.cells import Measurements, measurements
 from pyhoma.data.columns import Names
-from pyhoma.data.transform import dummy_code, log_columns
+from pyhoma.data.transform import check_logs, dummy_code
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,7 @@ class Design:
         measured = (*self.features, *self.numeric)
         x = measurements(table, [columns[name] for name in measured if name in columns])
         if logged := [columns[name] for name in self.logged if name in columns]:
-            # On a copy, to name a value that has no log while its cell is still known.
-            log_columns(x.values.copy(), x.names, logged, offset=self.offset, table=table)
+            check_logs(x.values, x.names, pd.Index(x.names).isin(logged), self.offset, table)
         x = _widened(x, self.names, self.marking(name for name in measured if name in columns))
         if self.levels:
             dummies = [dummy_code(table, columns[n], some)[0] for n, some in self.levels.items()]

@@ -12,16 +12,16 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import Measurements
 from pyhoma.data.codes import check_codes
-from pyhoma.data.columns import listing, suggest
+from pyhoma.data.columns import suggest
 from pyhoma.data.origin import name_of
 from pyhoma.errors import DataError
 from pyhoma.files import write_file
-from pyhoma.signature.evaluation.estimate import TAILS
-from pyhoma.signature.evaluation.scores import is_above
-from pyhoma.signature.regression import predict
+from pyhoma.signature.intervals import TAILS
+from pyhoma.signature.regression import is_above, predict
 from pyhoma.signature.scoring import model_file
 from pyhoma.signature.scoring.design import find_columns
 from pyhoma.signature.scoring.preparation import Preparation, missing, take, unvarying
+from pyhoma.wording import listing
 
 _FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
 _FEWEST_TO_SCALE = 10

@@ -9,7 +9,12 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels, measurements
 from pyhoma.data.origin import locate
-from pyhoma.data.transform import constant_columns, is_categorical, level_codes, log_columns
+from pyhoma.data.transform import (
+    check_logs,
+    constant_columns,
+    is_categorical,
+    level_codes,
+)
 from pyhoma.errors import DataError
 from pyhoma.signature.labels import code_labels
 from pyhoma.signature.net_settings import Family
@@ -31,6 +36,11 @@ class Outcome:
         """Whether the table gives the class itself."""
         return self.classes is not None and self.cutoff is None
 
+    @property
+    def name_on_its_scale(self) -> str:
+        """The name of what a gaussian model predicts."""
+        return self.name if self.log_offset is None else f"log {self.name}"
+
     def read(self, table: pd.DataFrame, column: str) -> Floats:
         """The outcome in its own units, or 0 and 1 for labels. NaN where missing."""
         if self.classes and self.labelled:
@@ -38,9 +48,7 @@ class Outcome:
             return np.where(codes < 0, np.nan, codes)
         values = measured_values(table, column)
         if self.log_offset is not None:
-            log_columns(
-                values[:, None].copy(), [column], [column], offset=self.log_offset, table=table
-            )
+            check_logs(values[:, None], [column], np.array([True]), self.log_offset, table)
         return values
 
     def on_its_scale(self, values: Floats) -> Floats:

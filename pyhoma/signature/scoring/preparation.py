@@ -9,7 +9,7 @@ from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.data.cells import Measurements
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.detection import DetectionLimits
-from pyhoma.data.transform import constant_columns, standardise
+from pyhoma.data.transform import constant_columns, standardise, take_logs
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,7 @@ class Transform:
         """A new array, with NaN where a value is missing."""
         values = x.values.copy()
         self.limits.fill(values, x.below, x.limits)
-        np.add(values, self.offset, out=values, where=self.logged)
-        return np.log(values, out=values, where=self.logged)
+        return take_logs(values, self.logged, self.offset)
 
 
 @dataclass(frozen=True, eq=False)
