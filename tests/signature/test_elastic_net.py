@@ -169,6 +169,12 @@ def test_auc_on_small_folds_gives_way_to_the_deviance_and_says_so():
         assert Classifier(n_runs=1, loss="auc").fit(X, LABELS).cv_curve_.loss == "deviance"
 
 
+def test_auc_is_refused_if_no_fold_holds_both_classes():
+    folds = np.repeat([1, 2, 3, 4], 15)
+    with pytest.raises(DataError, match="a fold that holds both classes"):
+        Classifier(loss="auc", cv=folds).fit(X, folds > 2)
+
+
 def test_the_same_labels_in_another_order_are_refused():
     x = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)))
     net, y = Regressor(n_runs=1, n_folds=3), x.sum(axis=1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
+from pyhoma.errors import DataError
 from pyhoma.signature.net_settings import Family, Loss
 from r_bridge.glmnet_path import HeldOut, Path, interpolate, probability
 
@@ -50,7 +51,13 @@ def cv_curve(path: Path, fits: Sequence[HeldOut], y: Floats, folds: Ints, loss: 
     by_fold = [(y[folds == number], values) for number, values in enumerate(predicted, 1)]
     sizes, complete = np.bincount(folds)[1:], path.complete and bool(reached.all())
     if loss == "auc":
-        mean, se = _mean_and_se(np.array([_auc(*fold) for fold in by_fold]), sizes)
+        areas = np.array([_auc(*fold) for fold in by_fold])
+        if np.isnan(areas).all():  # cv.glmnet would choose a lambda of -Inf
+            raise DataError(
+                "loss='auc' needs a fold that holds both classes, and none does. Use stratified "
+                "folds, or another loss."
+            )
+        mean, se = _mean_and_se(areas, sizes)
         return Curve(loss, lambdas, mean, se, se, complete)
     losses = [_row_losses(*fold, path.family, loss) for fold in by_fold]
     by_row = np.hstack(losses)
