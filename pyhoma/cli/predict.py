@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--keep", nargs="+", default=[], metavar="COLUMN", help="Columns to copy beside the scores."
     )
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="A new CSV file. Default: standard output."
+        "--out", type=flags.path, metavar="FILE", help="A new CSV file. Default: standard output."
     )
 
 

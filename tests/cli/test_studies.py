@@ -52,7 +52,7 @@ def test_flags_give_what_the_keywords_give_and_run_repeats_it(here, capsys):
     }
 
 
-def test_a_signature_repeats_and_its_model_scores_new_people(r, here, capsys):
+def test_a_signature_repeats_and_its_model_scores_new_people(r, here, capsys, monkeypatch):
     assert pyhoma(f"{SIGNATURE} --id who --external b=other.csv --participants --out a") == 0
     assert pyhoma("run a/study.toml --participants --out b") == 0
     assert contents(here / "a/tables") == contents(here / "b/tables")
@@ -64,6 +64,9 @@ def test_a_signature_repeats_and_its_model_scores_new_people(r, here, capsys):
     assert list(scores["who"]) == list(pd.read_csv("other.csv")["who"])
     assert pyhoma("predict a/model.json other.csv --out t.csv") == 2
     assert "will not be replaced" in capsys.readouterr().err
+    monkeypatch.setenv("HOME", str(here))
+    assert pyhoma("predict a/model.json other.csv --out=~/scores.csv") == 0
+    assert (here / "scores.csv").exists()
 
 
 def test_no_participant_is_in_a_folder_unasked(r, here):
