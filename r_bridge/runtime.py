@@ -16,8 +16,6 @@ from r_bridge.launch import Runtime, Source, conda_r_home
 from r_bridge.prefix import Prefix, Track
 from r_bridge.requirements import OLDEST_PACKAGES, R_SERIES, unmet
 
-__all__ = ["Diagnosis", "Runtime", "diagnose", "find_r", "install_r"]
-
 _OWN_R = (
     f"install R {R_SERIES} or later with the packages {', '.join(OLDEST_PACKAGES)}, put it on the "
     "PATH or in R_HOME, and run `pip install rpy2`"

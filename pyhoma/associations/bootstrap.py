@@ -25,7 +25,6 @@ from pyhoma.associations.projection import (
     orthonormal_bases,
     project_out,
     squares,
-    transposed,
 )
 from pyhoma.associations.settings import AssociationSettings, stage_name
 from pyhoma.associations.stages import Stage
@@ -140,9 +139,9 @@ class _Refit:
         if self.scale:
             x = x * np.sqrt(inverse(squares(x)))[:, None, :]
         if x.shape[2] > x.shape[1]:  # As many axes as rows give the same fit.
-            x = transposed(np.asarray(np.linalg.qr(transposed(x), mode="r")))
-        xy = (transposed(y) @ x)[:, 0]
-        path = path_from_cross_products(transposed(x) @ x, xy, squares(y)[:, 0], most)
+            x = np.asarray(np.linalg.qr(x.mT, mode="r")).mT
+        xy = (y.mT @ x)[:, 0]
+        path = path_from_cross_products(x.mT @ x, xy, squares(y)[:, 0], most)
         return x @ np.stack(list(path.coefficients()), axis=2)
 
 

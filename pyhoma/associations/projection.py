@@ -21,11 +21,6 @@ def squares(values: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", values, values)
 
 
-def transposed(values: Floats) -> Floats:
-    """Columns x rows, for each matrix of a stack."""
-    return np.swapaxes(values, -1, -2)
-
-
 def orthonormal_bases(covariates: Iterable[Floats]) -> list[Floats]:
     """For each covariate, of one column or several, a basis of what it adds to those before it.
 
@@ -36,7 +31,7 @@ def orthonormal_bases(covariates: Iterable[Floats]) -> list[Floats]:
         lengths = np.sqrt(squares(covariate))[..., None, :]
         left = covariate / np.where(lengths > 0, lengths, 1)
         for basis in 2 * bases:  # The second round takes out what rounding left in the first.
-            left -= basis @ (transposed(basis) @ left)
+            left -= basis @ (basis.mT @ left)
         directions, sizes, _ = np.linalg.svd(left, full_matrices=False)
         bases.append(directions * (sizes > USED_UP)[..., None, :])
     return bases
@@ -54,7 +49,7 @@ def rank_of(basis: Floats) -> int:
 
 def project_out(values: Floats, basis: Floats) -> Floats:
     """A new array of what the basis leaves. Used-up columns are zeros, not rounding noise."""
-    weights = -(transposed(basis) @ values)
+    weights = -(basis.mT @ values)
     # Adding arrays is several times faster when they share a memory order.
     left = (
         (weights.T @ basis.T).T if weights.ndim == 2 and np.isfortran(values) else basis @ weights
@@ -85,4 +80,4 @@ def variance_partition(
 def net_correlations(features: Floats, outcomes: Floats) -> Floats:
     """Outcomes x features: the correlations of adjusted columns, and 0 where one is used up."""
     lengths = np.sqrt(squares(outcomes)[..., :, None] * squares(features)[..., None, :])
-    return transposed(outcomes) @ features / np.where(lengths > 0, lengths, 1)
+    return outcomes.mT @ features / np.where(lengths > 0, lengths, 1)

@@ -32,11 +32,6 @@ def select(
     return chosen
 
 
-def resolve(table: pd.DataFrame, name: str, *, role: str) -> str:
-    """The exact name of the one column that `name` means, case and spaces aside."""
-    return Names.of(table).resolve(str(name), role)
-
-
 def column_of(table: pd.DataFrame, name: str) -> pd.Series:
     """The one column with this exact name, whether or not its label is text."""
     return table.iloc[:, Names.of(table).positions([name])[0]]

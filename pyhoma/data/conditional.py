@@ -70,13 +70,9 @@ class ConditionalMean:
         above[bent] = np.expm1(above[bent]) / bend[bent]
         return np.clip(low + above, low, self.high[columns])
 
-    def to_plain(self) -> dict[str, list[Any]]:
-        """The imputer as JSON values."""
-        return plain.to_plain(self)
-
     @classmethod
     def from_plain(cls, stored: Any, n_columns: int) -> Self:
-        """The imputer that `to_plain` gave, or a `DataError` if it is damaged."""
+        """The imputer that `plain.to_plain` gave, or a `DataError` if it is damaged."""
         dimensions = {"low": 1, "high": 1, "bend": 1, "mean": 1, "sd": 1, "axes": 2}
         model = cls(**plain.arrays_from_plain(stored, n_columns, **dimensions))
         if ((model.low > model.high) | (model.bend < 0) | (model.sd <= 0)).any():

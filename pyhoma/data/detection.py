@@ -43,13 +43,9 @@ class DetectionLimits:
         floor = np.where(bound >= 0, bound / 2, -np.inf)
         values[rows, columns] = np.maximum(bound - self.step[columns], floor)
 
-    def to_plain(self) -> dict[str, list[Any]]:
-        """The bounds and steps as JSON values, for columns that each had a value."""
-        return plain.to_plain(self)
-
     @classmethod
     def from_plain(cls, stored: Any, n_columns: int) -> Self:
-        """What `to_plain` gave, or a `DataError` if it is damaged."""
+        """What `plain.to_plain` gave, or a `DataError` if it is damaged."""
         learnt = cls(**plain.arrays_from_plain(stored, n_columns, bound=1, step=1))
         if (learnt.step < 0).any():
             raise DataError("The step below a detection limit cannot be negative.")

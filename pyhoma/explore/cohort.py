@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
-from pyhoma.data.columns import Names, resolve, select
+from pyhoma.data.columns import Names, select
 from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.origin import take_rows
 from pyhoma.data.transform import is_categorical, level_codes
@@ -97,7 +97,7 @@ def _cohorts(
     given: pd.DataFrame | Mapping[str, pd.DataFrame], by: str | None, record: Record
 ) -> tuple[dict[str, pd.DataFrame], str | None]:
     if isinstance(given, pd.DataFrame) and by is not None:
-        by = resolve(given, by, role="by")
+        by = Names.of(given).resolve(by, "by")
         levels = few_levels(labels(given, by))
         codes = level_codes(given, by, levels)
         record.leave_out("rows", f"{by} is missing", given.index[codes < 0])

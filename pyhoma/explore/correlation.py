@@ -7,7 +7,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
-from pyhoma.data.columns import check_roles, resolve, select
+from pyhoma.data.columns import Names, check_roles, select
 from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.transform import constant_columns, dummy_code
 from pyhoma.errors import DataError
@@ -64,7 +64,7 @@ def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlat
     """
     record = Record()
     against = (
-        () if settings.against is None else (resolve(table, settings.against, role="against"),)
+        () if settings.against is None else (Names.of(table).resolve(settings.against, "against"),)
     )
     covariates = select(table, settings.covariates, role="covariates")
     check_roles({"against": against, "covariates": covariates})

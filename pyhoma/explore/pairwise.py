@@ -22,14 +22,11 @@ class Coefficients(NamedTuple):
     df: Floats
 
 
-def correlate(
-    x: Floats, y: Floats | None = None, covariates: Floats | None = None, *, ranks: bool = False
-) -> Coefficients:
+def correlate(x: Floats, y: Floats | None, z: Floats, *, ranks: bool) -> Coefficients:
     """Each column of `x` with each column of `y`, or of `x` again. NaN marks a missing value.
 
-    With `ranks`, the pair and the covariates are ranked within the rows that they all have.
+    With `ranks`, the pair and the covariates `z` are ranked within the rows that they all have.
     """
-    z = np.empty((len(x), 0)) if covariates is None else covariates
     if not (rows := ~np.isnan(z).any(axis=1)).all():
         return correlate(x[rows], None if y is None else y[rows], z[rows], ranks=ranks)
     return _spearman(x, y, z) if ranks else _pearson(x, y, z)

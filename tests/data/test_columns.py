@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError
-from pyhoma.data.columns import check_roles, resolve, select
+from pyhoma.data.columns import check_roles, select
 
 NAMES = ["Age", "GLU", "Glu", "PC 16:0", "PC 18:1", "C0 [µM]", "a", "b", "a:b", "x*", "x1", 5]
 TABLE = pd.DataFrame(columns=[*NAMES, "twice", "twice"])
@@ -52,7 +52,7 @@ def test_wrong_specs(spec, message):
 
 def test_a_path_is_not_a_table():
     with pytest.raises(DataError, match="read_table"):
-        resolve("data.csv", "Age", role="outcome")
+        select("data.csv", "Age", role="outcome")
 
 
 def test_one_column_in_two_roles():

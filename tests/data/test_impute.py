@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import (
 from pyhoma import DataError, Imputer
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.detection import DetectionLimits
+from pyhoma.data.plain import to_plain
 from validation import real_data
 from validation.gaps import with_gaps
 
@@ -136,7 +137,7 @@ def test_a_column_that_cannot_be_used_is_named(cells, message):
 @pytest.mark.parametrize("n_columns", [1, 6])
 def test_json_loses_nothing(kind, n_columns):
     learnt = kind.learn(concentrations(shape=(40, n_columns)))
-    stored = json.loads(json.dumps(learnt.to_plain(), allow_nan=False))
+    stored = json.loads(json.dumps(to_plain(learnt), allow_nan=False))
     np.testing.assert_equal(vars(kind.from_plain(stored, n_columns)), vars(learnt))
 
 
@@ -154,7 +155,7 @@ def test_json_loses_nothing(kind, n_columns):
     ],
 )
 def test_a_damaged_imputer_is_refused(damage):
-    stored = ConditionalMean.learn(concentrations()).to_plain()
+    stored = to_plain(ConditionalMean.learn(concentrations()))
     with pytest.raises(DataError):
         ConditionalMean.from_plain(stored | damage, 6)
 

@@ -11,6 +11,7 @@ import pydantic
 from pyhoma.arrays import Floats
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.detection import DetectionLimits
+from pyhoma.data.plain import to_plain
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_TABLE_BYTES, check_limit
 from pyhoma.signature.scoring.design import Design
@@ -87,8 +88,8 @@ def encode(model: Contents) -> str:
         sd=preparation.sd.tolist(),
         usual_low=model.usual[0].tolist(),
         usual_high=model.usual[1].tolist(),
-        detection_limits=preparation.transform.limits.to_plain(),
-        imputer=preparation.imputer.to_plain(),
+        detection_limits=to_plain(preparation.transform.limits),
+        imputer=to_plain(preparation.imputer),
     )
     return stored.model_dump_json(indent=1) + "\n"
 
