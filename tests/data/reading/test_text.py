@@ -41,7 +41,7 @@ SAME = {
     "no last line end": CLEAN.rstrip(),
     "spaces": CLEAN.replace(",", " , "),
     "sep line": "sep=|\n" + CLEAN.replace(",", "|"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "title": "Lipids, plate 2\n\n" + CLEAN,
@@ -90,7 +90,7 @@ def test_what_is_skipped_is_noted(read, form):
         ("a;b\n1.234;5\n987;1\n", "the point in '1.234'"),
         ("µ,b\n1,2\n".encode("cp1252"), "not UTF-8 text. Set encoding"),
         (CLEAN.encode("utf-16-le"), "Set encoding"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
     ],
 )
 def test_an_unclear_or_damaged_file_is_refused(read, content, message):
