@@ -84,6 +84,8 @@ def _describe(problem: Mapping[str, Any], cls: Any) -> str:
     if problem["type"] == "unexpected_keyword_argument":
         near = difflib.get_close_matches(name, fields_of(cls), n=1)
         return f"There is no setting {name!r}." + (f" Did you mean {near[0]!r}?" if near else "")
+    if problem["type"] == "tuple_type":
+        reason = "Give a value or a list"
     if problem["type"] == "missing":
         return f"The setting {name!r} is required."
     return f"{name}: {reason[0].lower()}{reason[1:]}; got {reprlib.repr(problem['input'])}."

@@ -10,6 +10,7 @@ from pyhoma.associations.permutation import SIGNIFICANCE
 from pyhoma.associations.settings import block_name
 from pyhoma.associations.stages import Stage
 from pyhoma.associations.tables import models
+from pyhoma.associations.variables import INCOMPLETE
 from pyhoma.wording import counted, joined, listing
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ SURE = 0.9  # the share of reruns that a component count must get to be called s
 _FEWEST_SPLITS = 10  # to resample
 _SAME = 0.9999  # a correlation
 _FEWEST_DF = 3  # with fewer, noise reaches that too
+_FEW_LOST = 0.2  # of the rows
 _NAMED = 3  # features
 
 
@@ -27,6 +29,7 @@ def describe(study: "AssociationStudy") -> list[str]:
     return [
         *_disagreements(study),
         *_copies(study),
+        *_incomplete(study),
         _headline(study),
         *_pattern(study.final),
         *_permutations(study),
@@ -65,6 +68,13 @@ def _copies(study: "AssociationStudy") -> Iterator[str]:
             f"Caution: {listing(list(copies))} and {study.settings.outcome} are the same after "
             "adjustment, but for their units. Exclude a feature that is the outcome again."
         )
+
+
+def _incomplete(study: "AssociationStudy") -> Iterator[str]:
+    for omission in study.provenance.left_out:
+        lost, used = len(omission.names), len(study.variables.rows)
+        if omission.reason.startswith(INCOMPLETE) and lost > _FEW_LOST * (lost + used):
+            yield f"Caution: {lost:,} of {lost + used:,} rows are left out, as {omission.reason}."
 
 
 def _agreements(study: "AssociationStudy") -> Iterator[str]:

@@ -8,6 +8,7 @@ from pydantic import Field
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.data.columns import Names
 from pyhoma.data.given_labels import as_column
+from pyhoma.data.people import with_people
 from pyhoma.settings import as_dict, build, settings
 
 
@@ -29,4 +30,4 @@ def resolve(data: pd.DataFrame, keywords: Keywords) -> tuple[pd.DataFrame, Assoc
     given = as_dict(keywords)
     if pd.api.types.is_list_like(given["groups"]):
         data, given["groups"] = as_column(data, given["groups"], "groups")
-    return data.copy(deep=False), build(AssociationSettings, given)
+    return with_people(data), build(AssociationSettings, given)

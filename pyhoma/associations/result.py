@@ -14,7 +14,7 @@ from pyhoma.associations.checks import Check
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.associations.stages import Stage
 from pyhoma.associations.variables import Variables
-from pyhoma.data.codes import REAL_VALUES
+from pyhoma.data.codes import CODES, REAL_VALUES
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
 
@@ -55,7 +55,7 @@ class AssociationStudy(Result):
             else:
                 parts.append(variables.frame(rows, variables.covariates[name]))
         table = pd.concat(parts, axis=1)
-        table.attrs = {REAL_VALUES: self.data.attrs.get(REAL_VALUES, ())}
+        table.attrs = {REAL_VALUES: CODES}  # the study has checked them
         return explore(table, variables.names[0], variables.names[variables.features])
 
     def findings(self) -> list[str]:

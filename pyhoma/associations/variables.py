@@ -16,6 +16,8 @@ from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.conditional import ConditionalMean
 from pyhoma.data.numeric import Record, numbers
 from pyhoma.data.origin import locate, name_of
+from pyhoma.data.people import repeated_person
+from pyhoma.data.sources import sources_in
 from pyhoma.data.transform import (
     categories,
     constant_columns,
@@ -27,6 +29,7 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_CELLS, check_limit
 from pyhoma.resampling import group_codes
 
+INCOMPLETE = "a value is missing"
 FEWEST_ROWS = 6  # three to calibrate on and three to validate on
 
 
@@ -54,10 +57,14 @@ def prepare(
     data: pd.DataFrame, settings: AssociationSettings
 ) -> tuple[Variables, AssociationSettings, Record]:
     """The variables, the settings with every choice of columns exact, and what was left out."""
-    cohort = open_cohort(data, settings)
+    cohort = open_cohort(data, settings, sources=sources_in(data, settings))
     record = Record(list(cohort.left_out), list(cohort.notes))
     settings = _with_covariates(cohort, settings.features, record)
     table = cohort.table
+    taken = {settings.outcome, *settings.features, *settings.covariate_columns()}
+    if settings.groups is None and (person := repeated_person(table, taken)):
+        settings = dataclasses.replace(settings, groups=person)
+        record.notes.append(f"Rows with the same {person} were taken as a group.")
     measured = [name for name in settings.covariate_columns() if name not in settings.categorical]
     names = pd.Index([settings.outcome, *settings.features, *measured])
     check_codes(table, measured)
@@ -143,7 +150,7 @@ def _usable_rows(
         raise DataError(f"{locate(table, names[counts.argmax()])} has no value in the rows used.")
     if counts.any() and not settings.impute:
         reasons.append(
-            f"a value is missing, most often {names[counts.argmax()]}; impute keeps these rows"
+            f"{INCOMPLETE}, most often {names[counts.argmax()]}; impute keeps these rows"
         )
         lost = gaps.any(axis=1) & used
         record.leave_out("rows", reasons[-1], table.index[lost])

@@ -15,6 +15,7 @@ REAL_VALUES = "real_values"  # the key in `DataFrame.attrs` for numbers that are
 _NINES = [10.0**digits - 1 for digits in range(2, 8)]
 _LOW = [-9, -9.9, -9.99, -99.9, -99.99, -77, -88, -777, -888, -7777, -8888, *np.negative(_NINES)]
 _HIGH = [*_NINES, 999.9, 9999.9]
+CODES = (*_LOW, *_HIGH)
 _FAR = 3  # times the range of the other values
 _ENOUGH = 10  # other values, for their range to say something
 
@@ -54,13 +55,14 @@ def check_codes(table: pd.DataFrame, names: Sequence[str], usual: Floats | None 
 
 
 def _codes(column: Floats) -> dict[float, int]:
-    others = column[~np.isin(column, _LOW + _HIGH) & np.isfinite(column)]
+    others = column[~np.isin(column, CODES) & np.isfinite(column)]
     if not len(others):
         return {}
     found = _outside(column, others.min(), others.max(), trusted=len(others) >= _ENOUGH)
     # Skewed whole numbers, such as peak heights, can reach 999 once by chance.
     if len(np.unique(others)) > _ENOUGH and not any(others % 1):
-        return {c: row for c, row in found.items() if c < 0 or np.sum(column == c) > 1}
+        tail = others.max() ** 3 / max(np.median(others), 1) ** 2
+        return {c: row for c, row in found.items() if not 0 < c < tail or np.sum(column == c) > 1}
     return found
 
 
@@ -69,6 +71,6 @@ def _outside(column: Floats, low: float, high: float, *, trusted: bool = True) -
     reach = _FAR * (high - low) if trusted else np.inf
     return {
         code: int(np.argmax(column == code))
-        for code in np.unique(column[np.isin(column, _LOW + _HIGH)]).tolist()
+        for code in np.unique(column[np.isin(column, CODES)]).tolist()
         if (low >= 0 or code < low - reach if code < 0 else code > high + reach)
     }

@@ -36,6 +36,14 @@ def to_predict(estimator: BaseEstimator, X: Any) -> Floats:
     return _validated(estimator, X, reset=False)
 
 
+def in_fitted_order(estimator: BaseEstimator, X: Any) -> Any:
+    """A table that has just the fitted columns, in their order; anything else as it is."""
+    fitted = list(getattr(estimator, "feature_names_in_", ()))
+    if isinstance(X, pd.DataFrame) and sorted(map(str, X.columns)) == sorted(fitted):
+        return X.rename(columns=str)[fitted]
+    return X
+
+
 def check_order(X: Any, values: Any, name: str, axis: str = "index") -> None:
     """Values are matched by position, so refuse pandas labels which show that to be wrong."""
     ours, theirs = getattr(X, axis, None), getattr(values, "index", None)

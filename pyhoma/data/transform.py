@@ -88,7 +88,17 @@ def categories(
                 f"{locate(table, name)} holds dates or durations. Turn them into numbers, "
                 "such as years, or declare the column in categorical."
             )
-    return tuple(name for name in covariates if name in declared or is_categorical(table[name]))
+    return tuple(
+        name
+        for name in covariates
+        if name in declared or is_categorical(table[name]) or _is_digits(table[name])
+    )
+
+
+def _is_digits(column: pd.Series) -> bool:
+    """Text such as 01, 02 and 03, which R would make a factor too."""
+    present = column.dropna()
+    return pd.api.types.infer_dtype(present) == "string" and bool(present.str.isdecimal().all())
 
 
 def levels_of(column: pd.Series) -> tuple[str, ...]:

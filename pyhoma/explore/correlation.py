@@ -9,9 +9,9 @@ from pyhoma.arrays import Floats
 from pyhoma.data.cells import labels
 from pyhoma.data.columns import Names, check_roles, select
 from pyhoma.data.numeric import Record, numbers
-from pyhoma.data.transform import constant_columns, dummy_code
+from pyhoma.data.transform import categories, constant_columns, dummy_code
 from pyhoma.errors import DataError
-from pyhoma.explore.columns import choose, few_levels, text_columns
+from pyhoma.explore.columns import choose, few_levels
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
 from pyhoma.limits import MAX_PAIRS, check_limit
@@ -77,7 +77,7 @@ def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlat
         n_pairs = len(names) * (len(names) - 1) // 2
         check_limit("Pairs of columns", n_pairs, MAX_PAIRS, "Choose fewer, or set against.")
 
-    text = text_columns(table, covariates)
+    text = categories(table.set_axis(Names.of(table).all, axis=1), covariates, ())
     numeric = [name for name in covariates if name not in text]
     values = numbers(table, (*names, *against, *numeric), record, logged, settings.log_offset)
     x, y, z = np.split(values, [len(names), len(names) + len(against)], axis=1)

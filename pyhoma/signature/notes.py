@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pyhoma.data.sources import warnings_of
 from pyhoma.signature.evaluation.scores import in_two_class_folds
 from pyhoma.signature.inputs.roles import INTERNAL
 from pyhoma.signature.inputs.samples import Samples
-from pyhoma.signature.inputs.sources import warnings_of
 from pyhoma.signature.protocols.analysis import Analysis
 from pyhoma.signature.scoring.preparation import often_missing, take
 from pyhoma.signature.settings import SignatureSettings

@@ -21,7 +21,7 @@ def test_groups_keep_copies_of_a_person_from_validating_each_other():
     people = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 31))).add_prefix("x")
     copies = people.loc[people.index.repeat(6)].assign(person=lambda t: t.index)
     options = {"outcome": "x0", "features": "x*", "covariates": None}
-    assert run(copies, **options).final.predictive
+    assert run(copies.drop(columns="person"), **options).final.predictive
     assert not run(copies, groups="person", **options).final.predictive
 
 

@@ -255,3 +255,40 @@ def test_the_study_loads_neither_scikit_learn_nor_scipy_stats():
         "print({'sklearn', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def visits():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 9)).repeat(3, axis=0) + 0.1 * rng.normal(size=(120, 9))
+    return pd.DataFrame(values, columns=["y", *FEATURES]).assign(subject_id=np.arange(120) // 3)
+
+
+@pytest.mark.parametrize("as_index", [False, True])
+def test_repeated_people_are_grouped_unasked(as_index):
+    table = visits().set_index("subject_id") if as_index else visits()
+    study = run(table, covariates={})
+    assert study.settings.groups == "subject_id"
+    assert "Rows with the same subject_id were taken as a group." in study.findings()
+    assert run(visits().rename(columns={"subject_id": "n"}), covariates={}).settings.groups is None
+
+
+def test_text_of_digits_is_a_category():
+    site = np.arange(120) % 3
+    digits, words = (
+        run(visits().assign(site=np.array(labels)[site]), covariates="site")
+        for labels in (["01", "02", "03"], ["a", "b", "c"])
+    )
+    assert digits.settings.categorical == ("site",)
+    assert ratios(digits).equals(ratios(words))
+
+
+def test_a_pattern_passes_over_the_insulin_in_a_homa_ir():
+    table = visits().rename(columns={"y": "HOMA_IR", "x0": "Insulin"})
+    study = run(table, outcome="HOMA_IR", features="Insulin:x7", covariates={})
+    assert list(study.settings.features) == FEATURES[1:]
+
+
+def test_the_loss_of_many_rows_is_said_first():
+    table = visits()
+    table.loc[:59, "x3"] = np.nan
+    assert run(table, covariates={}).findings()[0].startswith("Caution: 60 of 120 rows")

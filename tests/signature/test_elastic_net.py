@@ -14,7 +14,6 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import (
-    check_dataframe_column_names_consistency,
     parametrize_with_checks,
 )
 
@@ -38,11 +37,12 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-def test_names_are_kept_and_swapped_columns_refused():
-    check_dataframe_column_names_consistency("Regressor", Regressor(n_runs=1))
+def test_columns_are_matched_by_name():
     fitted = Regressor(n_runs=1).fit(X, Y)
-    with pytest.raises(DataError, match="same order"):
-        fitted.predict(X[X.columns[::-1]])
+    assert np.array_equal(fitted.predict(X[X.columns[::-1]]), fitted.predict(X))
+    for wrong in (X.add_prefix("other"), X.iloc[:, 1:]):
+        with pytest.raises(DataError, match="feature names should match"):
+            fitted.predict(wrong)
 
 
 def test_a_pipeline_can_be_searched_and_pickled():
@@ -180,5 +180,4 @@ def test_the_same_labels_in_another_order_are_refused():
     net, y = Regressor(n_runs=1, n_folds=3), x.sum(axis=1)
     with pytest.raises(DataError, match="X and y have the same labels in another order"):
         net.fit(x, y[::-1])
-    with pytest.raises(DataError, match="must be in the same order"):
-        net.fit(x, y).predict(x[[2, 1, 0]])
+    assert np.array_equal(net.fit(x, y).predict(x[[2, 1, 0]]), net.predict(x))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError
-from pyhoma.signature.inputs.sources import sources_in
+from pyhoma.data.sources import sources_in
 from pyhoma.signature.settings import SignatureSettings
 from tests.signature.studies import people, quick
 
@@ -67,3 +67,9 @@ def test_people_at_the_floor_of_every_feature_are_no_copies(r):
 def test_the_training_table_is_no_external_cohort_even_on_two_features():
     with pytest.raises(DataError, match="measurements of a training row"):
         quick(people(), features=["x0", "x1"], external=people().iloc[np.arange(30)])
+
+
+def test_repeated_people_are_grouped_unasked(r):
+    table = people().assign(SubjectID=np.arange(60) // 2)
+    assert quick(table).settings.groups == "SubjectID"
+    assert quick(table.set_index("SubjectID")).settings.groups == "SubjectID"

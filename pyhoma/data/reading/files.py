@@ -23,6 +23,8 @@ def read_file(path: Path, settings: ReadSettings) -> Part:
         if not (start := first_bytes(path)):
             raise DataError(f"{path.name} is empty.")
         check_unpacked(path, path.stat().st_size)
+        if path.suffix.lower() == ".zip":
+            raise DataError(f"{path.name} is an archive. Unpack it, and give the table's file.")
         if path.suffix.lower() in typed.SUFFIXES:
             _refuse(path, settings, "header_row", "first_row", "separator")
             return typed.read_typed(path, settings)

@@ -74,8 +74,13 @@ class Rows:
         declared = {code.strip().casefold() for code in codes}
         if words and all(_NO_RESULT.fullmatch(w) or w.casefold() in declared for w in words):
             return True
-        labels = self.word[row] & ~self.numeric
-        return bool((self.text[self.has_numbers()][:, labels] == self.text[row, labels]).any())
+        return self.shares_a_label(row)
+
+    def shares_a_label(self, row: int) -> bool:
+        """Whether another row with numbers has the same word in a column of text, such as sex."""
+        labels, others = self.word[row] & ~self.numeric, self.has_numbers()
+        others[row] = False
+        return bool((self.text[others][:, labels] == self.text[row, labels]).any())
 
 
 def _form(text: str) -> str:
@@ -91,10 +96,18 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
         if not top.filled[row, first]:  # Then even a dash counts, as it stands for no unit.
             words = any(cell.lower() not in MISSING for cell in top.text[row])
         wordy = words and not top.number[row].any() and not top.lacks_results(row, codes)
-        if top.starts_like_others(row) or not (wordy or _ANNOTATION.fullmatch(top.label(row))):
+        labelled = _ANNOTATION.fullmatch(top.label(row)) and not _is_initials(top, row)
+        if top.starts_like_others(row) or not (wordy or labelled):
             break
         count = row + 1
     return count
+
+
+def _is_initials(rows: Rows, row: int) -> bool:
+    """RT is a retention time, or a person."""
+    labels = [rows.label(one) for one in np.flatnonzero(rows.filled.any(1)).tolist()]
+    alike = np.mean([bool(re.fullmatch("[A-Z]{2}", label)) for label in labels]) > 0.5
+    return len(rows.label(row)) == 2 and bool(alike or rows.shares_a_label(row))
 
 
 def count_footer(body: Grid) -> int:
@@ -105,6 +118,8 @@ def count_footer(body: Grid) -> int:
     for row in reversed(range(1, height)):
         label = bottom.label(row)
         if (bottom.text[:row] == label).any() or bottom.starts_like_others(row):
+            break
+        if _ANNOTATION.fullmatch(label) and _is_initials(bottom, row):
             break
         remark = wide and bottom.filled[row].sum() == 1 and re.search(r"^[^\w<+.-]|\w \w", label)
         if re.fullmatch(_SUMMARY, label) or _ANNOTATION.fullmatch(label) or (remark and not unsure):

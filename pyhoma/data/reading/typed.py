@@ -1,6 +1,7 @@
 """Formats that know their columns' names and types: Parquet, R, SPSS, Stata and SAS."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,8 +47,14 @@ def read_typed(path: Path, settings: ReadSettings) -> Part:
         raise DataError(f"{path.name} has no rows of data.")
     check_shape(path.name, *frame.shape)
     names = [str(name).strip() for name in frame.columns]
-    columns = [column.values for _, column in frame.items()]
+    columns = [_quiet(column.values) for _, column in frame.items()]
     return Part(path.name, names, columns, np.arange(len(frame)) + 1, transposed, notes)
+
+
+def _quiet(column: Any) -> Any:
+    """R's NA is a signalling NaN, on which NumPy would warn at every step."""
+    floats = isinstance(column, np.ndarray) and column.dtype.kind == "f"
+    return np.where(np.isnan(column), np.nan, column) if floats else column
 
 
 def _transpose(frame: pd.DataFrame, file: str) -> pd.DataFrame:

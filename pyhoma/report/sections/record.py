@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from pyhoma.data.origin import origin_of
+from pyhoma.data.sources import is_warning
 from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.report.page import Items, Part, Section, Table
-from pyhoma.signature.inputs.sources import is_warning
 from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.plan import Study, external_tables
 from pyhoma.wording import counted, joined

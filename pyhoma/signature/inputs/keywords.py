@@ -9,6 +9,7 @@ from pydantic import Field
 
 from pyhoma.data.columns import Names
 from pyhoma.data.given_labels import as_column
+from pyhoma.data.people import with_people
 from pyhoma.errors import DataError
 from pyhoma.settings import build, settings
 from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
@@ -52,7 +53,7 @@ def resolve(
             train, given["folds"][n] = as_column(train, folds, f"folds_{n + 1}", taken)
     # Shallow copies, so that the caller may go on to add or drop columns.
     external = {name: other.copy(deep=False) for name, other in external.items()}
-    return train.copy(deep=False), external, build(SignatureSettings, given)
+    return with_people(train), external, build(SignatureSettings, given)
 
 
 def _by_name(external: Any, scale_separately: tuple[str, ...]) -> dict[str, pd.DataFrame]:

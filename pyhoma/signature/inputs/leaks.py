@@ -49,7 +49,8 @@ def _check_labels_apart(train: Sample, other: Sample, name: str, column: str) ->
         raise DataError(
             f"{both.sum():,} rows of the {name} cohort share their {column!r} with the training "
             f"cohort, the first {theirs[both].iloc[0]!r}, so it is no independent test. Take them "
-            "out of one cohort; if they are different people, give them different labels."
+            "out of one cohort; if they are different people, give them different labels, or do "
+            f"not name {column!r} as the ID."
         )
 
 

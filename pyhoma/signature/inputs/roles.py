@@ -9,11 +9,12 @@ from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
 from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.origin import locate
+from pyhoma.data.people import repeated_person
+from pyhoma.data.sources import sources_in
 from pyhoma.data.transform import categories, levels_of
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_LEVELS, check_limit
 from pyhoma.provenance import Omission
-from pyhoma.signature.inputs.sources import sources_in
 from pyhoma.signature.scoring.design import Design, find_columns
 from pyhoma.signature.settings import SignatureSettings
 from pyhoma.wording import listing
@@ -37,6 +38,9 @@ def open_training(table: pd.DataFrame, settings: SignatureSettings) -> Cohort[Si
     }
     person = [names.resolve(settings.person, "person")] if settings.person else []
     by_name = names.expand(settings.features, "features")
+    if not person and settings.groups is None:
+        taken = [settings.outcome, *exact["covariates"], *filter(by_name.get, by_name)]
+        person = list(filter(None, [repeated_person(table, taken)]))
     spared = [n for n in (*exact["covariates"], *exact["folds"], *person) if not by_name.get(n)]
     sources = _sources(table, settings)
     exact |= {"person": next(iter(person), None), "exclude": (*settings.exclude, *spared)}

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.data.estimator_input import check_order, checked, to_predict
+from pyhoma.data.estimator_input import check_order, checked, in_fitted_order, to_predict
 from pyhoma.errors import DataError, as_data_error
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
@@ -84,7 +84,7 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
 
     def _link(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coef_")
-        return to_predict(self, X) @ self.coef_ + self.intercept_
+        return to_predict(self, in_fitted_order(self, X)) @ self.coef_ + self.intercept_
 
     @abstractmethod
     def _outcome(self, y: NDArray[Any]) -> Floats:

@@ -178,3 +178,9 @@ def test_parquet_that_repeats_a_long_text(tmp_path):
 def test_too_many_columns(read):
     with pytest.raises(DataError, match=r"Columns in t.csv"):
         read("a," * limits.MAX_COLUMNS + "a\n")
+
+
+def test_rs_na_is_an_ordinary_nan(tmp_path, r):
+    (tmp_path / "save.R").write_text('saveRDS(data.frame(x = c(1.5, NA)), "t.rds")')
+    run_script(tmp_path / "save.R", cwd=tmp_path)
+    assert np.isnan(read_table(tmp_path / "t.rds")["x"].to_numpy() * 2).tolist() == [False, True]

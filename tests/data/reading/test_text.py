@@ -240,3 +240,9 @@ def test_a_quoted_line_break_may_fall_at_the_end_of_a_block(tmp_path, monkeypatc
     table = pd.DataFrame({"x": range(1000), "remark": ["on two\nlines", "one"] * 500})
     table.to_csv(tmp_path / "t.csv", index=False)
     assert read_table(tmp_path / "t.csv").to_dict("list") == table.to_dict("list")
+
+
+def test_initials_are_no_retention_time(read):
+    assert len(read("Who,a,b\nRT,1,2\nAB,3,4\nCD,5,6\nRI,7,8\n")) == 4
+    assert len(read("Who,Sex,b\nRT,F,2\nAnn,F,4\nBob,M,6\n")) == 3
+    assert len(read("Who,a,b\nRT,1,2\nAnn,3,4\nBob,5,6\n")) == 2

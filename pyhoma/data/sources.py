@@ -10,7 +10,7 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.data.columns import Names
 from pyhoma.data.homa import is_homa
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.settings import StudySettings
 from pyhoma.wording import listing
 
 # Units, and words for a visit, a sample or a transform, which leave the substance the same.
@@ -27,7 +27,7 @@ _SAME = 0.95  # a rank correlation of one measurement with itself, after roundin
 _ENOUGH = 20  # rows, for that to be no accident
 
 
-def sources_in(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
+def sources_in(table: pd.DataFrame, settings: StudySettings) -> list[str]:
     """For a HOMA-IR: other such indexes, insulin, and the glucose that it comes from.
 
     Beside a ready-made HOMA-IR, a glucose may be the metabolomics platform's own, as in the paper.
@@ -56,7 +56,7 @@ def sources_in(table: pd.DataFrame, settings: SignatureSettings) -> list[str]:
 
 
 def warnings_of(
-    names: Sequence[str], x: Floats, outcome: Floats, settings: SignatureSettings
+    names: Sequence[str], x: Floats, outcome: Floats, settings: StudySettings
 ) -> Iterator[str]:
     """Sentences on the model's columns that seem to be part of the outcome."""
     parts = _indexes(names) + _named(_INSULIN, names) + _named(_GLUCOSE, names)
@@ -94,7 +94,7 @@ def _indexes(names: Sequence[str]) -> list[str]:
     return [name for name in names if is_homa(name) or _INDEXES.search(name)]
 
 
-def _about_homa(settings: SignatureSettings) -> bool:
+def _about_homa(settings: StudySettings) -> bool:
     return settings.glucose is not None or is_homa(settings.outcome)
 
 
