@@ -185,3 +185,15 @@ def test_a_study_with_separated_classes_passes_until_it_is_altered(r, tmp_path, 
     assert {found.verdict(q) for q in altered} == {"altered"}
     other = replace(found.quantities[0], table="tables/performance.csv", from_r=1)
     assert found.verdict(other) == ("separated" if "covariates" in options else "differs in R")
+
+
+def test_a_covariate_of_no_effect_ranks_nobody(r, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3))).add_prefix("m")
+    rows = np.arange(60)
+    table = table.assign(y=1 * (rows % 3 == 0), sex=np.where(rows % 10 < 4, "f", "m"), k=rows // 30)
+    table = pd.concat([table, table[:30].assign(k=2, m0=table["m1"], m1=table["m2"])])
+    options = {"features": "m*", "covariates": "sex", "folds": "k", "n_bootstrap": 0}
+    study = pyhoma.metabolite_signature(table, outcome="y", **options)
+    assert study.tables()["other_models"]["value"][0] == 0.5
+    assert len(np.unique(study.scores["covariates only"]["internal"].predicted)) == 1
+    assert verified(write(study, tmp_path)).failures() == []

@@ -84,8 +84,10 @@ class Pipeline:
         fit = self.fit(split)
         others = np.delete(np.arange(len(self.y)), split.rows)
         z = fit.preparation.apply(take(self.x, others, fit.kept))
+        scores = predict(z, fit.intercept, fit.coefficients, self.family)
         return HeldOut(
-            predict(z, fit.intercept, fit.coefficients, self.family),
+            # Categories give equal probabilities, which rounding errors must not rank.
+            scores.round(12) if self.family == "binomial" else scores,
             not fit.coefficients[self.design.is_feature[fit.kept]].any(),
         )
 
