@@ -43,13 +43,14 @@ def characteristics(samples: Samples) -> pd.DataFrame:
 def of_model(analysis: Analysis, samples: Samples, settings: SignatureSettings) -> Tables:
     """The coefficients, the tuning, and what the model met in each cohort."""
     model, published = analysis.model, settings.protocol == "published"
+    forced = ~model.design.is_feature
     coefficients = pd.DataFrame(
         {
             "feature": model.design.names,
-            "role": np.where(model.design.is_feature, "feature", "covariate"),
+            "role": np.where(forced, "covariate", "feature"),
             "coefficient": model.coefficients,
-            "selected": model.coefficients != 0,
-            **spread(analysis.refits),
+            "selected": (model.coefficients != 0) | forced,
+            **spread(analysis.refits, forced),
             "interval": "fold-to-fold spread" if published else "resampling people",
         }
     )

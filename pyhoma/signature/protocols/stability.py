@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import bootstrap_counts
 from pyhoma.rng import RRandom
@@ -35,12 +35,13 @@ def bootstrap(
     return np.reshape(found, (len(splits), len(whole.kept)))[:, whole.kept] * whole.preparation.sd
 
 
-def spread(coefficients: Floats) -> pd.DataFrame:
-    """Per column of runs x columns: median, percentile limits, and the share that are not zero."""
+def spread(coefficients: Floats, forced: Mask) -> pd.DataFrame:
+    """Per column of runs x columns: median, percentile limits, and the share that select it."""
     names = ["median", "lower", "upper", "selection_frequency"]
     if not len(coefficients):
         return pd.DataFrame(np.nan, index=range(coefficients.shape[1]), columns=names)
-    figures = [*np.quantile(coefficients, [0.5, *TAILS], axis=0), (coefficients != 0).mean(axis=0)]
+    selected = (coefficients != 0) | forced
+    figures = [*np.quantile(coefficients, [0.5, *TAILS], axis=0), selected.mean(axis=0)]
     return pd.DataFrame(np.transpose(figures), columns=names)
 
 
