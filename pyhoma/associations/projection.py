@@ -52,7 +52,9 @@ def project_out(values: Floats, basis: Floats) -> Floats:
     weights = -(basis.mT @ values)
     # Adding arrays is several times faster when they share a memory order.
     left = (
-        (weights.T @ basis.T).T if weights.ndim == 2 and np.isfortran(values) else basis @ weights
+        (weights.T @ basis.T).T
+        if weights.ndim == 2 and values.flags.f_contiguous
+        else basis @ weights
     )
     left += values
     used_up = squares(left) <= USED_UP**2 * squares(values)

@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from pyhoma.arrays import Floats
 from pyhoma.data.cells import measurements
+from pyhoma.data.columns import Names
 from pyhoma.data.origin import locate
 from pyhoma.errors import DataError
 
@@ -68,6 +69,8 @@ def check_complete(table: pd.DataFrame, values: Floats) -> None:
 def _validated(estimator: BaseEstimator, X: Any, **options: Any) -> Any:
     if isinstance(X, pd.DataFrame) and X.columns.inferred_type != "string":
         X = X.rename(columns=str)  # or scikit-learn would not notice swapped columns
+    if isinstance(X, pd.DataFrame) and X.columns.has_duplicates:
+        Names.of(X).positions(X.columns)  # refuses them, which older scikit-learn does not
     try:
         return validate_data(estimator, X, dtype=float, **options)
     except (TypeError, ValueError) as error:
