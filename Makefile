@@ -10,8 +10,9 @@ unexport LC_ALL
 demo: $(VENV)/installed
 	$(BIN)/pyhoma demo --out demo
 
+# Without SCIPY_ARRAY_API, scikit-learn skips one of its estimator checks.
 test: lint r
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
+	SCIPY_ARRAY_API=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
