@@ -1,5 +1,6 @@
 """Results on standard output; notices and progress bars on standard error."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -85,10 +86,16 @@ def progress_bars() -> Iterator[None]:
         yield
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """After `| head` has gone, there are still results to write, so do not exit."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def _console(*, stderr: bool = False) -> Console:
     options: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
     at_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(stderr=stderr, width=None if at_terminal else _UNWRAPPED, **options)
+    return _Console(stderr=stderr, width=None if at_terminal else _UNWRAPPED, **options)
 
 
 def _printable(text: str, console: Console) -> str:

@@ -142,3 +142,11 @@ def test_the_demo_finds_its_true_effects_and_leaves_templates(demo, here):
     assert pyhoma("run demo/associations/study.toml --out again") == 0
     summaries = (here / name / "tables/summary.csv" for name in ("again", "demo/associations"))
     assert len({path.read_bytes() for path in summaries}) == 1
+
+
+def test_results_are_written_though_nobody_reads_the_summary(here):
+    command = [sys.executable, "-m", "pyhoma", *ASSOCIATIONS.split(), "--out", "a"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert (here / "a/report.html").is_file()
