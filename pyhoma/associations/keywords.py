@@ -6,7 +6,6 @@ import pandas as pd
 from pydantic import Field
 
 from pyhoma.associations.settings import AssociationSettings
-from pyhoma.data.columns import Names
 from pyhoma.data.given_labels import as_column
 from pyhoma.data.people import with_people
 from pyhoma.settings import as_dict, build, settings
@@ -26,7 +25,6 @@ class Keywords(AssociationSettings):
 
 def resolve(data: pd.DataFrame, keywords: Keywords) -> tuple[pd.DataFrame, AssociationSettings]:
     """The study's own table, and settings that name its columns, as a study file's would."""
-    Names.of(data)  # refuses what is no table
     given = as_dict(keywords)
     if pd.api.types.is_list_like(given["groups"]):
         data, given["groups"] = as_column(data, given["groups"], "groups")

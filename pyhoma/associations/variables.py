@@ -10,7 +10,6 @@ import pandas as pd
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.associations.settings import AssociationSettings
 from pyhoma.data.cells import labels
-from pyhoma.data.codes import check_codes
 from pyhoma.data.cohort import Cohort, open_cohort
 from pyhoma.data.columns import Names, check_roles
 from pyhoma.data.conditional import ConditionalMean
@@ -67,7 +66,6 @@ def prepare(
         record.notes.append(f"Rows with the same {person} were taken as a group.")
     measured = [name for name in settings.covariate_columns() if name not in settings.categorical]
     names = pd.Index([settings.outcome, *settings.features, *measured])
-    check_codes(table, measured)
     values = numbers(table, names, record, settings.log, settings.log_offset)
 
     values, names = _without_constant_features(values, names, settings, record)

@@ -23,7 +23,8 @@ def repeated_person(table: pd.DataFrame, taken: Collection[str] = ()) -> str | N
 
 def with_people(table: pd.DataFrame) -> pd.DataFrame:
     """A shallow copy, which has the index as a column too if that names repeated people."""
-    name = repeated_person(table.index.to_frame(index=False), Names.of(table).all)
+    columns = Names.of(table).all
+    name = repeated_person(table.index.to_frame(index=False), columns)
     table = table.copy(deep=False)
     if name is not None:
         table[name] = table.index.get_level_values(name)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.data.cells import meanings
 from pyhoma.data.columns import Names
 from pyhoma.data.homa import is_homa
 from pyhoma.settings import StudySettings
@@ -22,6 +23,10 @@ _INSULIN = re.compile(r"(f|log|ln|fasting)?ins(ulin)?|fpi")
 _GLUCOSE = re.compile(r"(d|f|log|ln|fasting)?(glc|gluc(ose)?)|fpg")
 _MAYBE_GLUCOSE = re.compile(f"{_GLUCOSE.pattern}|glu")  # or glutamate
 _INDEXES = re.compile(r"quicki|matsuda|mcauley", re.IGNORECASE)
+_BY_NAME = "is part of HOMA-IR or akin to it, which flatters the result. See without and exclude."
+_BY_VALUES = (
+    "alone ranks people almost as the outcome does. If the outcome was derived from it, exclude it."
+)
 _ALIKE = 0.9  # a rank correlation with the outcome that no independent measurement has
 _SAME = 0.95  # a rank correlation of one measurement with itself, after rounding
 _ENOUGH = 20  # rows, for that to be no accident
@@ -43,15 +48,14 @@ def sources_in(table: pd.DataFrame, settings: StudySettings) -> list[str]:
     if settings.glucose:
         return found + _named(_GLUCOSE, names)
 
-    def numbers(chosen: list[str]) -> pd.DataFrame:
-        part = table.iloc[:, known.positions(chosen)].reset_index(drop=True)
-        return part.apply(pd.to_numeric, errors="coerce").astype(float)
+    def numbers(chosen: list[str]) -> Floats:
+        return meanings(table.iloc[:, known.positions(chosen)]).values
 
-    homa = numbers([known.resolve(settings.outcome, "outcome")]).iloc[:, 0]
+    homa = pd.Series(numbers([known.resolve(settings.outcome, "outcome")])[:, 0])
     candidates = _named(_MAYBE_GLUCOSE, names)
-    for _, values in numbers(insulin).items():
-        same = _rank_correlations(numbers(candidates), homa / values) >= _SAME
-        found += itertools.compress(candidates, same)
+    glucose = pd.DataFrame(numbers(candidates))
+    for values in numbers(insulin).T:
+        found += itertools.compress(candidates, _rank_correlations(glucose, homa / values) >= _SAME)
     return found
 
 
@@ -61,25 +65,19 @@ def warnings_of(
     """Sentences on the model's columns that seem to be part of the outcome."""
     parts = _indexes(names) + _named(_INSULIN, names) + _named(_GLUCOSE, names)
     if parts and _about_homa(settings):
-        yield (
-            f"By name, {listing(parts)} in the model is part of HOMA-IR or "
-            "akin to it, which flatters the result. See without and exclude."
-        )
+        yield f"By name, {listing(parts)} in the model {_BY_NAME}"
     target = pd.Series(outcome).rank()
     # Against two classes, even a column that separates them has a correlation below 1.
     ceiling = np.corrcoef(target, target.rank(method="first"))[0, 1]
     bar = _ALIKE if target.nunique() > 2 else 0.99
     alike = np.abs(_rank_correlations(pd.DataFrame(x), target)) >= bar * ceiling
     if alike.any():
-        yield (
-            f"{listing(np.array(names)[alike].tolist())} alone ranks people almost as the outcome "
-            "does. If the outcome was derived from it, exclude it."
-        )
+        yield f"{listing(np.array(names)[alike].tolist())} {_BY_VALUES}"
 
 
 def is_warning(note: str) -> bool:
     """Whether a note is from `warnings_of`, and so may overturn the finding."""
-    return "flatters" in note or "outcome was derived" in note
+    return note.endswith((_BY_NAME, _BY_VALUES))
 
 
 def _rank_correlations(table: pd.DataFrame, other: pd.Series) -> Floats:

@@ -96,18 +96,21 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
         if not top.filled[row, first]:  # Then even a dash counts, as it stands for no unit.
             words = any(cell.lower() not in MISSING for cell in top.text[row])
         wordy = words and not top.number[row].any() and not top.lacks_results(row, codes)
-        labelled = _ANNOTATION.fullmatch(top.label(row)) and not _is_initials(top, row)
-        if top.starts_like_others(row) or not (wordy or labelled):
+        if top.starts_like_others(row) or not (wordy or _is_annotation(top, row)):
             break
         count = row + 1
     return count
 
 
-def _is_initials(rows: Rows, row: int) -> bool:
-    """RT is a retention time, or a person."""
+def _is_annotation(rows: Rows, row: int) -> bool:
+    """By its label, such as LOD. Two letters, as in RT, may be a person's initials instead."""
+    if not _ANNOTATION.fullmatch(label := rows.label(row)):
+        return False
+    if len(label) > 2:
+        return True
     labels = [rows.label(one) for one in np.flatnonzero(rows.filled.any(1)).tolist()]
-    alike = np.mean([bool(re.fullmatch("[A-Z]{2}", label)) for label in labels]) > 0.5
-    return len(rows.label(row)) == 2 and bool(alike or rows.shares_a_label(row))
+    initials = np.mean([bool(re.fullmatch("[A-Z]{2}", other)) for other in labels]) > 0.5
+    return not (initials or rows.shares_a_label(row))
 
 
 def count_footer(body: Grid) -> int:
@@ -119,10 +122,8 @@ def count_footer(body: Grid) -> int:
         label = bottom.label(row)
         if (bottom.text[:row] == label).any() or bottom.starts_like_others(row):
             break
-        if _ANNOTATION.fullmatch(label) and _is_initials(bottom, row):
-            break
         remark = wide and bottom.filled[row].sum() == 1 and re.search(r"^[^\w<+.-]|\w \w", label)
-        if re.fullmatch(_SUMMARY, label) or _ANNOTATION.fullmatch(label) or (remark and not unsure):
+        if re.fullmatch(_SUMMARY, label) or _is_annotation(bottom, row) or (remark and not unsure):
             count, unsure = height - row, 0
         elif _BESIDE_SUMMARY.fullmatch(label):
             unsure += 1

@@ -47,7 +47,9 @@ def read_typed(path: Path, settings: ReadSettings) -> Part:
         raise DataError(f"{path.name} has no rows of data.")
     check_shape(path.name, *frame.shape)
     names = [str(name).strip() for name in frame.columns]
-    columns = [_quiet(column.values) for _, column in frame.items()]
+    columns = [column.values for _, column in frame.items()]
+    if suffix in _R:
+        columns = list(map(_quiet, columns))
     return Part(path.name, names, columns, np.arange(len(frame)) + 1, transposed, notes)
 
 

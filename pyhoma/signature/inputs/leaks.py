@@ -69,7 +69,7 @@ def _check_rows_apart(train: Sample, other: Sample, name: str) -> None:
 
 def _check_no_copies(train: Sample) -> None:
     """Copies of one row that are in no group together would fall on both sides of a split."""
-    rows = _fingerprints(train, train)[0]
+    (rows,) = _fingerprints(train)
     rows = rows.assign(unit=rows.index if train.groups is None else train.groups)
     telling = rows[rows["n_values"] >= _FINGERPRINT].drop_duplicates(["hash", "unit"])
     if (copies := telling["hash"].duplicated()).any():
@@ -84,24 +84,24 @@ def _check_no_copies(train: Sample) -> None:
         )
 
 
-def _fingerprints(train: Sample, other: Sample) -> list[pd.DataFrame]:
+def _fingerprints(train: Sample, *others: Sample) -> list[pd.DataFrame]:
     """Each row's hash, on the columns that tell most training rows apart, so not on codes.
 
     `n_values` leaves out a column's lowest value, which all who are below a limit may share.
     """
-    ours, theirs = (
-        pd.DataFrame(sample.x.values[:, :_FINGERPRINT_COLUMNS]) for sample in (train, other)
-    )
-    telling = (ours.nunique() > len(ours.drop_duplicates()) / 2) & theirs.notna().any()
-    ours, theirs = ours.loc[:, telling], theirs.loc[:, telling]
+    parts = [pd.DataFrame(s.x.values[:, :_FINGERPRINT_COLUMNS]) for s in (train, *others)]
+    telling = parts[0].nunique() > len(parts[0].drop_duplicates()) / 2
+    for rows in parts[1:]:
+        telling &= rows.notna().any()
+    parts = [rows.loc[:, telling] for rows in parts]
     return [
         pd.DataFrame(
             {
                 "hash": pd.util.hash_pandas_object(rows, index=False) if telling.any() else 0,
-                "n_values": (rows > ours.min()).sum(axis=1),
+                "n_values": (rows > parts[0].min()).sum(axis=1),
             }
         )
-        for rows in (ours, theirs)
+        for rows in parts
     ]
 
 
