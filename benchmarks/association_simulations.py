@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import pyhoma
-from pyhoma.associations.result import AssociationStudy
+from pyhoma.studies.associations.result import AssociationStudy
 
 SINGLE = {"age": "age", "first": "u", "second": "v"}
 BLOCKS = {"age": "age", "first": "a?", "second": "b?"}

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 import pyhoma
 from benchmarks.measure import Comparison, Measurement, timed
 from pyhoma.arrays import Floats
-from pyhoma.associations.result import AssociationStudy
 from pyhoma.resampling import monte_carlo_splits
+from pyhoma.studies.associations.result import AssociationStudy
 from validation import real_data
 
 MVPA_IN_LOOPS = 370  # mvpa 0.2.2 took 79 s for the ASK study where one ikpls loop took 0.21 s

@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.measure import Comparison, Measurement, timed
 from pyhoma.arrays import Floats, Ints
-from pyhoma.data.transform import standardise
+from pyhoma.models.elastic_net.settings import Family
+from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner, tune_runs
 from pyhoma.parallel import run_tasks
+from pyhoma.prepare.transform import standardise
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
-from pyhoma.signature.net.tuning import Net, Tuned, Tuner, tune_runs
-from pyhoma.signature.net_settings import Family
 from validation import plain_r, real_data
 
 PEER_RUNS = 8

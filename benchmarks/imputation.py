@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.measure import Comparison, Measurement, timed
 from pyhoma.arrays import Floats
-from pyhoma.data.impute import Imputer
+from pyhoma.models.imputer import Imputer
 from r_bridge import missforest, session
 from validation import real_data
 from validation.gaps import with_gaps

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.measure import Comparison, timed
-from pyhoma.data.read import read_table
+from pyhoma.reading.table import read_table
 
 _AT_MOST = 1.5  # times pandas' time
 

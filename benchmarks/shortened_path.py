@@ -15,11 +15,11 @@ from typing import get_args
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
+from pyhoma.models.elastic_net.settings import Family
+from pyhoma.models.elastic_net.shortening import SMOOTH_LOSSES
+from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
-from pyhoma.signature.net.shortening import SMOOTH_LOSSES
-from pyhoma.signature.net.tuning import Net, Tuned, Tuner
-from pyhoma.signature.net_settings import Family
 from r_bridge import RWarning
 from r_bridge.glmnet import Glmnet
 from validation import real_data

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import pyhoma
-from pyhoma.signature.result import SignatureStudy
+from pyhoma.studies.signature.result import SignatureStudy
 
 _NEW_PEOPLE = 20_000
 

@@ -6,9 +6,9 @@ import textwrap
 import pytest
 
 from pyhoma import resampling
-from pyhoma.associations import target
-from pyhoma.data import transform
-from pyhoma.signature.net import cv_curve
+from pyhoma.models.elastic_net import cv_curve
+from pyhoma.models.pls import target
+from pyhoma.prepare import transform
 from validation.test_cases import beside_its_script, r_run
 
 # The function, a piece of its source, what replaces it, and the script that must disagree.

@@ -2,8 +2,8 @@
 
 import argparse
 
-from pyhoma.associations.settings import AssociationSettings
 from pyhoma.cli import flags, studies
+from pyhoma.studies.associations.settings import AssociationSettings
 from pyhoma.studyfile.plan import Plan, TableFile
 
 

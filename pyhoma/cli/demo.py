@@ -8,15 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from pyhoma.associations.settings import AssociationSettings
 from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
-from pyhoma.data.settings import ReadSettings
-from pyhoma.data.simulate import simulate_cohorts
-from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.output.folder import check_folder, write_folder
 from pyhoma.output.write import REPORT, check_destination, study_files
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.reading.settings import ReadSettings
+from pyhoma.simulate import simulate_cohorts
+from pyhoma.spreadsheet import csv_bytes
+from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Plan, Study, TableFile
 
 _TRAIN, _EXTERNAL, _TRUTH = "simulated_train.csv", "simulated_external.csv", "simulated_truth.csv"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic.fields import FieldInfo
 
-from pyhoma.data.settings import ReadSettings
+from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import build, fields_of
 
 S = TypeVar("S")

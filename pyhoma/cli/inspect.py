@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pyhoma.cli import flags, terminal
-from pyhoma.data.inspection import Inspection, inspect_table
+from pyhoma.explore.inspection import Inspection, inspect_table
 from pyhoma.files import check_new, write_file
 from pyhoma.studyfile.plan import TableFile
 from pyhoma.studyfile.toml import format_starter

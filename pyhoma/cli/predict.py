@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from pyhoma.cli import flags, terminal
-from pyhoma.data.columns import select
-from pyhoma.data.origin import origin_of
-from pyhoma.data.read import read_table
-from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.files import check_new, write_file
+from pyhoma.reading.columns import select
+from pyhoma.reading.origin import origin_of
+from pyhoma.reading.table import read_table
+from pyhoma.scoring.model import load_model
 from pyhoma.settings import as_dict
-from pyhoma.signature.scoring.model import load_model
+from pyhoma.spreadsheet import csv_bytes
 from pyhoma.wording import listing
 
 

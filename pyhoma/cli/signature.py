@@ -5,10 +5,10 @@ import dataclasses
 from pathlib import Path
 
 from pyhoma.cli import flags, studies
-from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
+from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import fields_of
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Plan, TableFile
 
 # The reading flags that describe one file, and so are not passed on to the external ones.

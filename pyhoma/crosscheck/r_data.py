@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.data.cells import label_of
-from pyhoma.data.columns import Names
-from pyhoma.data.spellings import MISSING
+from pyhoma.reading.cells import label_of
+from pyhoma.reading.columns import Names
+from pyhoma.reading.spellings import MISSING
+from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studyfile.needed import cohort_tables, used_columns
 from pyhoma.studyfile.plan import Study
 
@@ -45,8 +45,8 @@ def uses_missforest(study: Study) -> bool:
 
 def _forest_input(study: Study) -> dict[str, Floats]:
     """Each cohort as missForest got it, after the logs and the values below a limit."""
-    from pyhoma.signature.inputs.samples import open_samples, screened
-    from pyhoma.signature.protocols.published import transformed
+    from pyhoma.studies.signature.inputs.samples import open_samples, screened
+    from pyhoma.studies.signature.protocols.published import transformed
 
     assert not isinstance(study, AssociationStudy)
     samples = screened(open_samples(study.data, study.external, study.settings))

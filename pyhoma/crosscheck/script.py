@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
-from pyhoma.associations.blocks import PRINCIPAL_SHARE
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.settings import stage_name
 from pyhoma.crosscheck.r_data import DATA_FILE, FOREST_FILE, uses_missforest
 from pyhoma.crosscheck.r_text import literal
-from pyhoma.data import conditional, spellings
-from pyhoma.data.columns import Names, column_of, fold, wildcard
-from pyhoma.data.filters import Condition, resolve_condition
-from pyhoma.data.homa import divisor
-from pyhoma.data.transform import levels_of
+from pyhoma.prepare import imputation as conditional
+from pyhoma.prepare.homa import divisor
+from pyhoma.prepare.transform import levels_of
+from pyhoma.reading import spellings
+from pyhoma.reading.columns import Names, column_of, fold, wildcard
+from pyhoma.reading.filters import Condition, resolve_condition
 from pyhoma.settings import StudySettings
+from pyhoma.studies.associations.blocks import PRINCIPAL_SHARE
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.settings import stage_name
 from pyhoma.studyfile.needed import group_columns, used_columns
 from pyhoma.studyfile.plan import Study
 
 if TYPE_CHECKING:
-    from pyhoma.signature.result import SignatureStudy
+    from pyhoma.studies.signature.result import SignatureStudy
 
 SCRIPT = "analysis.R"
 
@@ -106,9 +107,9 @@ def _of_associations(study: AssociationStudy, table: pd.DataFrame) -> dict[str, 
 
 
 def _of_signature(study: "SignatureStudy") -> dict[str, Any]:
-    from pyhoma.signature import settings
-    from pyhoma.signature.protocols import splits
-    from pyhoma.signature.scoring import model_file
+    from pyhoma.scoring import model_file
+    from pyhoma.studies.signature import settings
+    from pyhoma.studies.signature.protocols import splits
 
     s, model = study.settings, study.model
     offset, binary = model.outcome.log_offset, s.family == "binomial"

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.data.spreadsheet import csv_bytes
-from pyhoma.signature.scoring.model import SignatureModel
+from pyhoma.scoring.model import SignatureModel
+from pyhoma.spreadsheet import csv_bytes
 
 _AS_NUMBER = {"": "nan", "True": "1", "False": "0", "TRUE": "1", "FALSE": "0"}
 

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from pyhoma.associations.result import AssociationStudy
 from pyhoma.crosscheck.compare import Quantity, compare
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
@@ -22,7 +21,8 @@ from pyhoma.crosscheck.verification import Verification
 from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
-from pyhoma.signature.scoring.model import load_model
+from pyhoma.scoring.model import load_model
+from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studyfile.copies import read_copy
 from pyhoma.studyfile.needed import cohort_tables
 from pyhoma.studyfile.plan import Plan, Study

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.data.cells import labels
-from pyhoma.data.columns import Names, select
-from pyhoma.data.numeric import Record, numbers
-from pyhoma.data.origin import take_rows
-from pyhoma.data.transform import is_categorical, level_codes
 from pyhoma.errors import DataError
 from pyhoma.explore.columns import few_levels
 from pyhoma.explore.settings import CohortTableSettings
 from pyhoma.explore.significance import chi_squared_test, welch_test
+from pyhoma.prepare.numeric import Record, numbers
+from pyhoma.prepare.transform import is_categorical, level_codes
 from pyhoma.provenance import Provenance
+from pyhoma.reading.cells import labels
+from pyhoma.reading.columns import Names, select
+from pyhoma.reading.origin import take_rows
 from pyhoma.results import Result
 from pyhoma.settings import takes
 

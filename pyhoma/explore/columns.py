@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.data.columns import Names, select
-from pyhoma.data.numeric import Record
-from pyhoma.data.transform import constant_columns, is_categorical, levels_of
 from pyhoma.errors import DataError
 from pyhoma.explore.settings import ExploreSettings
 from pyhoma.limits import MAX_LEVELS, check_limit
+from pyhoma.prepare.numeric import Record
+from pyhoma.prepare.transform import constant_columns, is_categorical, levels_of
+from pyhoma.reading.columns import Names, select
 
 _FEW = 5  # levels, which even the smallest table may have
 

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.data.cells import labels
-from pyhoma.data.columns import Names, check_roles, select
-from pyhoma.data.numeric import Record, numbers
-from pyhoma.data.transform import categories, constant_columns, dummy_code
 from pyhoma.errors import DataError
 from pyhoma.explore.columns import choose, few_levels
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
 from pyhoma.limits import MAX_PAIRS, check_limit
+from pyhoma.prepare.numeric import Record, numbers
+from pyhoma.prepare.transform import categories, constant_columns, dummy_code
 from pyhoma.provenance import Provenance
+from pyhoma.reading.cells import labels
+from pyhoma.reading.columns import Names, check_roles, select
 from pyhoma.results import Result
 from pyhoma.settings import takes
 

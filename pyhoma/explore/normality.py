@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import special
 
 from pyhoma.arrays import Floats
-from pyhoma.data.numeric import Record, numbers
-from pyhoma.data.transform import standardise
 from pyhoma.explore.columns import choose, varying
 from pyhoma.explore.settings import ExploreSettings
+from pyhoma.prepare.numeric import Record, numbers
+from pyhoma.prepare.transform import standardise
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
 from pyhoma.settings import takes

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.data.transform import standardise
+from pyhoma.prepare.transform import standardise
 
 # A variable with less than this share of its sum of squares left is used up.
 _USED_UP = 1e-11

@@ -9,11 +9,11 @@ from pyhoma.crosscheck.publications import printed, source
 from pyhoma.crosscheck.publications.case_study import CaseStudy
 from pyhoma.crosscheck.publications.paper import MISSING_ROWS, Paper
 from pyhoma.crosscheck.publications.result import Reproduction, for_reading
-from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.provenance import python_versions
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of
 from pyhoma.report.page import Chart, Items, Part, Section, Table, page_files
+from pyhoma.spreadsheet import csv_bytes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

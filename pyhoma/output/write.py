@@ -8,12 +8,12 @@ import pandas as pd
 
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_script
-from pyhoma.data.origin import origin_of
-from pyhoma.data.spreadsheet import csv_bytes
 from pyhoma.errors import DataError
 from pyhoma.output.folder import check_folder, listed_files, write_folder
 from pyhoma.provenance import hash_tables
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.reading.origin import origin_of
+from pyhoma.spreadsheet import csv_bytes
+from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.copies import copy_files
 from pyhoma.studyfile.needed import cohort_tables, needed_tables

@@ -1,8 +1,8 @@
 """A study's report and figures, as files."""
 
-from pyhoma.associations.result import AssociationStudy
 from pyhoma.report.page import page_files
 from pyhoma.report.sections import record
+from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studyfile.plan import Study
 from pyhoma.wording import counted
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from pyhoma.data.columns import Names, column_of
-from pyhoma.data.filters import parse_condition
-from pyhoma.data.origin import origin_of
 from pyhoma.errors import DataError
+from pyhoma.reading.columns import Names, column_of
+from pyhoma.reading.filters import parse_condition
+from pyhoma.reading.origin import origin_of
 from pyhoma.studyfile.needed import cohort_tables
 from pyhoma.studyfile.plan import Study
 

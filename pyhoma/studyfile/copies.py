@@ -8,11 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from pyhoma.data.codes import REAL_VALUES
-from pyhoma.data.columns import Names
-from pyhoma.data.origin import origin_of
-from pyhoma.data.read import read_table
 from pyhoma.errors import DataError
+from pyhoma.reading.columns import Names
+from pyhoma.reading.origin import REAL_VALUES, origin_of
+from pyhoma.reading.table import read_table
 
 _KEY = b"pyhoma"
 

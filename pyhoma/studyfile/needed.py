@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.settings import AssociationSettings
-from pyhoma.data.columns import Names
-from pyhoma.data.filters import parse_condition
-from pyhoma.signature.inputs.roles import INTERNAL
-from pyhoma.signature.scoring.design import find_columns
+from pyhoma.reading.columns import Names
+from pyhoma.reading.filters import parse_condition
+from pyhoma.scoring.design import find_columns
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.signature.inputs.roles import INTERNAL
 from pyhoma.studyfile.plan import Study, external_tables
 
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 import pandas as pd
 
 import pyhoma
-from pyhoma.associations.settings import AssociationSettings
-from pyhoma.data.origin import is_as_read, origin_of
-from pyhoma.data.read import read_table
-from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
+from pyhoma.reading.origin import is_as_read, origin_of
+from pyhoma.reading.settings import ReadSettings
+from pyhoma.reading.table import read_table
 from pyhoma.settings import as_dict
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studyfile.copies import read_copy
 
 if TYPE_CHECKING:
-    from pyhoma.associations.result import AssociationStudy
-    from pyhoma.signature.result import SignatureStudy
+    from pyhoma.studies.associations.result import AssociationStudy
+    from pyhoma.studies.signature.result import SignatureStudy
 
 Study: TypeAlias = "AssociationStudy | SignatureStudy"
 

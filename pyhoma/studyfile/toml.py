@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal
 import tomli_w
 from pydantic import Field
 
-from pyhoma.associations.settings import AssociationSettings
-from pyhoma.data.settings import ReadSettings
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_STUDY_FILE_BYTES, check_limit
+from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import as_dict, build, settings
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studyfile.plan import Plan, TableFile
 
 VERSION = 1

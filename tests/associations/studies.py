@@ -3,7 +3,7 @@
 import pandas as pd
 
 import pyhoma
-from pyhoma.associations import tables
+from pyhoma.studies.associations import tables
 
 COVARIATES = {"age": "age", "first": "a?", "second": ["b0", "b1", "b2", "b3", "b4"]}
 FEATURES = [f"x{j}" for j in range(8)]

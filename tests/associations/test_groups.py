@@ -6,9 +6,9 @@ import pytest
 from scipy.linalg import sqrtm
 
 from benchmarks.association_simulations import SINGLE, cohort, study
-from pyhoma.associations.groups import design_effect, restored
-from pyhoma.associations.projection import orthonormal_bases, project_out
-from pyhoma.data.transform import standardise
+from pyhoma.models.projection import orthonormal_bases, project_out
+from pyhoma.prepare.transform import standardise
+from pyhoma.studies.associations.groups import design_effect, restored
 from tests.associations.studies import assert_same, run
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pyhoma import TargetProjection, TargetProjectionCV
-from pyhoma.associations.model import fit_validated
-from pyhoma.associations.model_settings import ModelSettings
+from pyhoma.models.pls.fit import fit_validated
+from pyhoma.models.pls.settings import ModelSettings
 from validation.inputs import hard
 
 pytestmark = pytest.mark.parametrize("scale", [False, True])

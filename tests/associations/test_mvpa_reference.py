@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from pyhoma import CovariateProjection, RRandom
-from pyhoma.associations.model import fit_validated
-from pyhoma.associations.model_settings import ModelSettings
+from pyhoma.models.pls.fit import fit_validated
+from pyhoma.models.pls.settings import ModelSettings
 from pyhoma.resampling import monte_carlo_splits
 from validation import real_data
 

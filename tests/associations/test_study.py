@@ -8,8 +8,8 @@ import pytest
 import pyhoma
 from benchmarks.association_simulations import cohort
 from pyhoma import DataError
-from pyhoma.associations import exploration
 from pyhoma.settings import as_dict
+from pyhoma.studies.associations import exploration
 from tests.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
 
 
@@ -251,7 +251,7 @@ def test_bad_input_is_named(table, options, message):
 
 def test_the_study_loads_neither_scikit_learn_nor_scipy_stats():
     code = (
-        "import sys, pyhoma.associations.study, pyhoma.associations.exploration;"
+        "import sys, pyhoma.studies.associations.run, pyhoma.studies.associations.exploration;"
         "print({'sklearn', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError, cohort_table, simulate_cohorts
-from pyhoma.data.transform import standardise
+from pyhoma.prepare.transform import standardise
 
 # Mean and SD in SATIN, the same in GLYNDIET, and the p-value, as paper 2's Table 1 prints them.
 # Age is not here: its figures give 0.023, in R too, and not the printed 0.025.

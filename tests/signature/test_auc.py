@@ -7,8 +7,8 @@ from scipy.stats import norm
 from sklearn.metrics import roc_curve
 
 from pyhoma import DataError, cv_auc, roc
-from pyhoma.signature.evaluation.auc import compare_auc
-from pyhoma.signature.evaluation.roc_band import roc_band
+from pyhoma.measures.auc import compare_auc
+from pyhoma.measures.roc_band import roc_band
 
 pytestmark = pytest.mark.usefixtures("r")
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from pyhoma.measures import assessment, curves, metrics
+from pyhoma.measures.scores import Scores
 from pyhoma.resampling import group_codes
 from pyhoma.rng import RRandom
-from pyhoma.signature.evaluation import assessment, curves, metrics
-from pyhoma.signature.evaluation.scores import Scores
-from pyhoma.signature.protocols.permutation import shuffle
+from pyhoma.studies.signature.protocols.permutation import shuffle
 
 RNG = np.random.default_rng(0)
 P = expit(RNG.normal(size=400))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError
-from pyhoma.signature.labels import code_labels
+from pyhoma.measures.labels import code_labels
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError
-from pyhoma.data.sources import sources_in
-from pyhoma.signature.settings import SignatureSettings
+from pyhoma.prepare.sources import sources_in
+from pyhoma.studies.signature.settings import SignatureSettings
 from tests.signature.studies import people, quick
 
 INSULIN = ["Insulin", "INS_T0", "log_ins", "Fasting insulin (µU/mL)", "QUICKI", "HOMA2-B"]

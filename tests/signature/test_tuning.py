@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from benchmarks import shortened_path
-from pyhoma.signature.net.cv_curve import Curve
-from pyhoma.signature.net.shortening import is_past_minimum, safe_depth
-from pyhoma.signature.net.tuning import Net, Tuner
+from pyhoma.models.elastic_net.cv_curve import Curve
+from pyhoma.models.elastic_net.shortening import is_past_minimum, safe_depth
+from pyhoma.models.elastic_net.tuning import Net, Tuner
 from r_bridge import RWarning
 from r_bridge.glmnet import Glmnet
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhoma.associations.study import net_associations
+from pyhoma.studies.associations.run import net_associations
 from validation import inputs, real_data
 from validation.case import Case, Quantity, Values
 

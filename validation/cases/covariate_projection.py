@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.covariates import CovariateProjection
+from pyhoma.models.covariate_projection import CovariateProjection
 from validation import inputs, real_data
 from validation.case import Case, Quantity, Values
 

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from pyhoma.signature.evaluation.auc import cv_auc
+from pyhoma.measures.auc import cv_auc
 from validation.case import Case, Quantity, Values
 from validation.cases.proc import SOURCES, two_scores
 

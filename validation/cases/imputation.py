@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from pyhoma.arrays import Floats
-from pyhoma.data.conditional import ConditionalMean
-from pyhoma.data.detection import DetectionLimits
-from pyhoma.data.transform import standardise
+from pyhoma.prepare.detection import DetectionLimits
+from pyhoma.prepare.imputation import ConditionalMean
+from pyhoma.prepare.transform import standardise
 from validation import real_data
 from validation.case import Case, Quantity, Values
 from validation.gaps import with_gaps

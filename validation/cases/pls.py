@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.estimators import TargetProjection, TargetProjectionCV
-from pyhoma.associations.target import QUANTITIES as PER_FEATURE
+from pyhoma.models.pls.estimators import TargetProjection, TargetProjectionCV
+from pyhoma.models.pls.target import QUANTITIES as PER_FEATURE
 from validation import inputs, real_data
 from validation.case import Case, Quantity, Values
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from pyhoma.arrays import Floats
-from pyhoma.signature.evaluation.auc import compare_auc, roc
+from pyhoma.measures.auc import compare_auc, roc
 from validation import inputs, real_data
 from validation.case import Case, Quantity, Values
 

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from scipy.special import expit, logit
 
-from pyhoma.signature.evaluation import assessment, curves, metrics
-from pyhoma.signature.evaluation.scores import Scores
+from pyhoma.measures import assessment, curves, metrics
+from pyhoma.measures.scores import Scores
 from validation.case import Case, Quantity, Values
 from validation.inputs import named
 

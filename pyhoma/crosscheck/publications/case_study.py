@@ -7,8 +7,6 @@ from typing import Self
 
 import pandas as pd
 
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.stages import Stage
 from pyhoma.crosscheck.publications import printed
 from pyhoma.crosscheck.publications.comparison import Cause, Comparison
 from pyhoma.crosscheck.publications.fitting import fit
@@ -18,6 +16,8 @@ from pyhoma.crosscheck.publications.source import (
     AGE_AND_SEX,
     LIPOPROTEINS,
 )
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.stages import Stage
 
 LAST_BITS = Cause("floating-point arithmetic", 1e-12)
 

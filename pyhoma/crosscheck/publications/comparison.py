@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from pyhoma.associations.net_model import NetModel
+from pyhoma.studies.associations.stage_model import NetModel
 
 UNEXPLAINED = "not explained"
 _TIED = 0.1  # the share of seeds that must choose a count for it to be a near tie

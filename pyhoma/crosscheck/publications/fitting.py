@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.study import net_associations
 from pyhoma.crosscheck.publications.printed import SEED
 from pyhoma.crosscheck.publications.source import OUTCOME
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.run import net_associations
 
 # Paper 1 prints no seed, so it takes that of the case study.
 fit: Callable[..., AssociationStudy] = partial(net_associations, outcome=OUTCOME, seed=SEED)

@@ -6,9 +6,6 @@ from typing import Self
 
 import pandas as pd
 
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.settings import stage_name
-from pyhoma.associations.stages import Stage
 from pyhoma.crosscheck.publications import printed
 from pyhoma.crosscheck.publications.comparison import Cause, Comparison
 from pyhoma.crosscheck.publications.fitting import fit
@@ -19,6 +16,9 @@ from pyhoma.crosscheck.publications.source import (
     LIPOPROTEINS,
     ROWS,
 )
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.settings import stage_name
+from pyhoma.studies.associations.stages import Stage
 
 MISSING_ROWS = Cause(f"{printed.PAPER_ROWS - ROWS} of {printed.PAPER_ROWS} rows not public", 0.7)
 _BLOCKS = {"adiposity": ADIPOSITY, "activity": ACTIVITY}

@@ -7,12 +7,12 @@ from typing import Self
 
 import pandas as pd
 
-from pyhoma.associations.tables import features, stacked
 from pyhoma.crosscheck.publications import printed, source
 from pyhoma.crosscheck.publications.case_study import CaseStudy
 from pyhoma.crosscheck.publications.comparison import UNEXPLAINED, Comparison
 from pyhoma.crosscheck.publications.paper import Paper
 from pyhoma.results import Result
+from pyhoma.studies.associations.tables import features, stacked
 
 PAPER_2 = (
     "The numbers of the metabolite signature paper (the SATIN and GLYNDIET cohorts) cannot be "

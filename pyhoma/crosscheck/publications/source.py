@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pooch
 
-from pyhoma.data.read import read_table
 from pyhoma.errors import DataError
 from pyhoma.provenance import hash_tables
+from pyhoma.reading.table import read_table
 from r_bridge.prefix import cache_folder
 
 COMMIT = "fa787d57dae2da49a0a36c37af1fc59a3e61ffc6"

@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, notice
-from pyhoma.signature.result import SignatureStudy
+from pyhoma.studies.signature.result import SignatureStudy
 
 _LOSSES = {"mse": "Mean squared error", "deviance": "Deviance"}
 

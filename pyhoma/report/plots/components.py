@@ -7,16 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.components import Validation
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.tables import models
+from pyhoma.models.pls.components import Validation
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.tables import models
 from pyhoma.wording import counted
 
 if TYPE_CHECKING:
-    from pyhoma.associations.estimators import TargetProjectionCV
+    from pyhoma.models.pls.estimators import TargetProjectionCV
 
 Validated: TypeAlias = "AssociationStudy | TargetProjectionCV"
 

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pyhoma.associations.result import AssociationStudy
 from pyhoma.explore.correlation import Correlations
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, name_ticks
+from pyhoma.studies.associations.result import AssociationStudy
 
 _MOST_POINTS = 150  # of a normal probability plot
 _MOST_IN_MATRIX = 45

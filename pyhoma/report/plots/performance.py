@@ -8,13 +8,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from pyhoma.errors import DataError
+from pyhoma.measures.auc_results import Roc
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.signature.evaluation.auc_results import Roc
-from pyhoma.signature.inputs.roles import INTERNAL, whole_cohort
-from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.tables import SIGNATURE
+from pyhoma.studies.signature.inputs.roles import INTERNAL, whole_cohort
+from pyhoma.studies.signature.result import SignatureStudy
+from pyhoma.studies.signature.tables import SIGNATURE
 
 SIDE = 2.4  # inches
 ADJUSTED_FOR = {  # by the analysis of change

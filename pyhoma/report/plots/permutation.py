@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pyhoma.arrays import Floats
-from pyhoma.associations.result import AssociationStudy
 from pyhoma.errors import DataError
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
+from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.wording import counted
 
 if TYPE_CHECKING:

@@ -10,17 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.stages import Stage
-from pyhoma.associations.target import QUANTITIES
 from pyhoma.errors import DataError
+from pyhoma.models.pls.target import QUANTITIES
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import annotate, label, legend, notice
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.stages import Stage
 from pyhoma.wording import counted
 
 if TYPE_CHECKING:
-    from pyhoma.associations.estimators import TargetProjection, TargetProjectionCV
+    from pyhoma.models.pls.estimators import TargetProjection, TargetProjectionCV
 
 Fitted: TypeAlias = "AssociationStudy | TargetProjection | TargetProjectionCV"
 

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.stages import Stage
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
 from pyhoma.report.plots.selectivity import Pattern, draw_bars, quantity_name, shared_limits
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.stages import Stage
 
 _MOST_SOURCES = len(marks.PALETTE)
 

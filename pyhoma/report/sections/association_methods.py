@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pyhoma.associations.result import AssociationStudy
+from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.wording import counted, joined
 
 

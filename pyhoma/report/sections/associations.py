@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pyhoma.associations import tables
-from pyhoma.associations.result import AssociationStudy
-from pyhoma.associations.settings import block_name
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, grid, panels
 from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots import marks
 from pyhoma.report.sections import association_methods, methods, record
 from pyhoma.report.sections.cells import headed, interval
+from pyhoma.studies.associations import tables
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.settings import block_name
 
 _FIGURES = {
     "outcome_variance_explained": "Outcome explained (%)",

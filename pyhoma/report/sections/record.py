@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from pyhoma.data.origin import origin_of
-from pyhoma.data.sources import is_warning
+from pyhoma.prepare.sources import is_warning
 from pyhoma.provenance import NAMES_SHOWN
+from pyhoma.reading.origin import origin_of
 from pyhoma.report.page import Items, Part, Section, Table
 from pyhoma.studyfile.anonymous import anonymous
 from pyhoma.studyfile.plan import Study, external_tables

@@ -12,8 +12,8 @@ from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
 from pyhoma.report.sections import methods, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
-from pyhoma.signature.inputs.roles import INTERNAL, TRAINING
-from pyhoma.signature.result import SignatureStudy
+from pyhoma.studies.signature.inputs.roles import INTERNAL, TRAINING
+from pyhoma.studies.signature.result import SignatureStudy
 
 _METRICS = {
     "auc": "AUC",

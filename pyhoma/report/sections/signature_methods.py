@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pyhoma.report.plots.performance import ADJUSTED_FOR
-from pyhoma.signature.inputs.roles import INTERNAL
-from pyhoma.signature.result import SignatureStudy
-from pyhoma.signature.tables import SIGNATURE
+from pyhoma.studies.signature.inputs.roles import INTERNAL
+from pyhoma.studies.signature.result import SignatureStudy
+from pyhoma.studies.signature.tables import SIGNATURE
 from pyhoma.wording import counted, joined
 
 

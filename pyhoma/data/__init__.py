@@ -1,1 +1,0 @@
-"""From a user's file to checked numbers: read, pick columns, transform, impute."""

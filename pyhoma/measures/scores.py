@@ -1,0 +1,43 @@
+"""One model's scores of one cohort, with what an honest interval needs to know about them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.studies.signature.regression import is_above
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Probabilities, or predicted values, beside the outcome."""
+
+    observed: Floats  # per row; 0 and 1 for a binary outcome
+    predicted: Floats  # repeats x rows; one repeat unless there are `folds`
+    threshold: Floats | float = np.nan  # of the model that gave each score
+    folds: Ints | None = None  # repeats x rows, from 1, for repeated K-fold scores
+    groups: Ints | None = None  # a code per row, where rows are not independent
+
+    @property
+    def independent(self) -> bool:
+        """Whether the textbook intervals hold, as they do for a new cohort of unrelated people."""
+        return self.folds is None and self.groups is None
+
+    @property
+    def called(self) -> Mask:
+        """Repeats x rows, true where the score is above the threshold."""
+        return is_above(self.predicted, self.threshold)
+
+    def two_class_folds(self) -> Iterator[tuple[Floats, Floats, Ints]]:
+        """Per repeat: outcome, scores and folds of the rows whose fold holds both classes."""
+        assert self.folds is not None
+        for predicted, folds in zip(self.predicted, self.folds, strict=True):
+            rows = in_two_class_folds(self.observed, folds)
+            yield self.observed[rows], predicted[rows], folds[rows]
+
+
+def in_two_class_folds(observed: Floats, folds: Ints) -> Mask:
+    """The rows whose fold has an AUC."""
+    events = np.bincount(folds, weights=observed)
+    return ((events > 0) & (events < np.bincount(folds)))[folds]

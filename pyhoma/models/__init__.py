@@ -1,0 +1,1 @@
+"""Arrays in, arrays out, and the scikit-learn estimator over each."""

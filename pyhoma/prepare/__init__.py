@@ -1,0 +1,1 @@
+"""From a table and its columns' roles to the arrays that a study works on."""

@@ -1,0 +1,61 @@
+"""One file of any format as named columns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from pyhoma.errors import DataError
+from pyhoma.reading import typed
+from pyhoma.reading.delimited import read_delimited
+from pyhoma.reading.grid import Part
+from pyhoma.reading.layout import find_table
+from pyhoma.reading.packed import check_unpacked, first_bytes
+from pyhoma.reading.settings import ReadSettings
+from pyhoma.reading.workbook import read_workbook
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Instruments write text files named .xls.
+
+
+def read_file(path: Path, settings: ReadSettings) -> Part:
+    """The file's columns. Those of a text file or a sheet are still Arrow text."""
+    with _parsing(path):
+        if not (start := first_bytes(path)):
+            raise DataError(f"{path.name} is empty.")
+        check_unpacked(path, path.stat().st_size)
+        if path.suffix.lower() == ".zip":
+            raise DataError(f"{path.name} is an archive. Unpack it, and give the table's file.")
+        if path.suffix.lower() in typed.SUFFIXES:
+            _refuse(path, settings, "header_row", "first_row", "separator")
+            return typed.read_typed(path, settings)
+        if start.startswith(_WORKBOOK) or path.suffix.lower() in (".xlsx", ".xlsm"):
+            grid, notes = read_workbook(path, settings)
+        else:
+            _refuse(path, settings, "sheet")
+            grid, notes = read_delimited(path, settings), []
+    part = find_table(grid, settings)
+    return replace(part, notes=notes + part.notes)
+
+
+def _refuse(path: Path, settings: ReadSettings, *names: str) -> None:
+    for name in names:
+        if getattr(settings, name) is not None:
+            raise DataError(f"{name} does not apply to a file such as {path.name}. Leave it out.")
+
+
+@contextmanager
+def _parsing(path: Path) -> Iterator[None]:
+    """Every library fails in its own ways on a damaged file."""
+    try:
+        yield
+    except DataError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise DataError(f"Cannot open {path}: {error.strerror}.") from None
+    except MemoryError:
+        raise DataError(f"{path.name} does not fit in memory. Save a part of it.") from None
+    except Exception as error:
+        raise DataError(
+            f"Cannot read {path.name} ({str(error)[:200] or type(error).__name__}). It may be "
+            "damaged, locked by a password or misnamed: save or copy it again."
+        ) from error

@@ -1,0 +1,99 @@
+"""The columns that a model takes, and how they are found by name in any table."""
+
+import dataclasses
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Mask
+from pyhoma.prepare.transform import check_logs, dummy_code
+from pyhoma.reading.cells import Measurements, measurements
+from pyhoma.reading.columns import Names
+
+
+@dataclass(frozen=True)
+class Design:
+    """The model's columns: features, numeric covariates, then a dummy per further level."""
+
+    features: tuple[str, ...]
+    numeric: tuple[str, ...]  # covariates
+    levels: dict[str, tuple[str, ...]]  # of the categorical covariates; the first is the reference
+    logged: tuple[str, ...]
+    offset: float
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The unpenalised columns of the table."""
+        return (*self.numeric, *self.levels)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """A name per column of the model, such as 'Valine' or 'Sex=male'."""
+        dummies = (f"{name}={level}" for name, some in self.levels.items() for level in some[1:])
+        return (*self.features, *self.numeric, *dummies)
+
+    @cached_property
+    def is_feature(self) -> Mask:
+        """Per column of the model."""
+        return np.arange(len(self.names)) < len(self.features)
+
+    @cached_property
+    def is_logged(self) -> Mask:
+        """Per column of the model."""
+        return self.marking(self.logged)
+
+    def marking(self, names: Iterable[str]) -> Mask:
+        """True for the columns with these names."""
+        wanted = set(names)
+        return np.array([name in wanted for name in self.names], dtype=bool)
+
+    def keeping(self, kept: Mask) -> "Design":
+        """The design with only the features that `kept` marks. Covariates always stay."""
+        features = tuple(name for name, stays in zip(self.features, kept, strict=False) if stays)
+        present = {*features, *self.numeric}
+        logged = tuple(name for name in self.logged if name in present)
+        return dataclasses.replace(self, features=features, logged=logged)
+
+    def read(self, table: pd.DataFrame, columns: dict[str, str]) -> Measurements:
+        """The model's columns, given what `find_columns` found. An absent feature is missing."""
+        measured = (*self.features, *self.numeric)
+        x = measurements(table, [columns[name] for name in measured if name in columns])
+        if logged := [columns[name] for name in self.logged if name in columns]:
+            check_logs(x.values, x.names, pd.Index(x.names).isin(logged), self.offset, table)
+        x = _widened(x, self.names, self.marking(name for name in measured if name in columns))
+        if self.levels:
+            dummies = [dummy_code(table, columns[n], some)[0] for n, some in self.levels.items()]
+            x.values[:, len(measured) :] = np.hstack(dummies)
+        return x
+
+
+def find_columns(
+    table: pd.DataFrame, names: Collection[str], others: Iterable[str] = ()
+) -> dict[str, str]:
+    """The table's own spelling of each name that it has.
+
+    Case and spaces are forgiven where one column fits, unless that column is itself among `names`
+    or `others`: GLU may be glucose, and Glu glutamate.
+    """
+    known, taken, found = Names.of(table), {*names, *others}, {}
+    for name in names:
+        if any(column == name or column not in taken for column in known.fitting(name)):
+            found[name] = known.resolve(name, "the model's columns")
+    return found
+
+
+def _widened(x: Measurements, names: tuple[str, ...], present: Mask) -> Measurements:
+    def widen(cells: Any, blank: float) -> Any:
+        if cells is None or present.all():
+            return cells
+        wide = np.full((len(cells), len(names)), blank)
+        wide[:, present] = cells
+        return wide
+
+    return Measurements(
+        names, widen(x.values, np.nan), widen(x.below, False), widen(x.limits, np.nan)
+    )

@@ -1,0 +1,103 @@
+"""From measurements to the model's input, by steps that are learnt on training rows only."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.prepare.detection import DetectionLimits
+from pyhoma.prepare.imputation import ConditionalMean
+from pyhoma.prepare.transform import constant_columns, standardise, take_logs
+from pyhoma.reading.cells import Measurements
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """Values below a detection limit are made low, and then logs are taken."""
+
+    limits: DetectionLimits
+    logged: Mask
+    offset: float
+
+    @classmethod
+    def learn(cls, x: Measurements, logged: Mask, offset: float) -> "Transform":
+        """Learn what counts as low from the rows of `x`."""
+        return cls(DetectionLimits.learn(x.values, x.limits), logged, offset)
+
+    def apply(self, x: Measurements) -> Floats:
+        """A new array, with NaN where a value is missing."""
+        values = x.values.copy()
+        self.limits.fill(values, x.below, x.limits)
+        return take_logs(values, self.logged, self.offset)
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The transform, the imputer and the scaling. Each row is prepared on its own."""
+
+    transform: Transform
+    imputer: ConditionalMean | None
+    mean: Floats
+    sd: Floats
+
+    @classmethod
+    def learn(
+        cls, x: Measurements, logged: Mask, offset: float, *, impute: bool = True
+    ) -> tuple["Preparation", Floats]:
+        """The steps, and `x` after them. Without `impute`, no value may be missing."""
+        transform = Transform.learn(x, logged, offset)
+        values = transform.apply(x)
+        imputer = ConditionalMean.learn(values) if impute else None
+        if imputer:
+            imputer.fill(values)
+        z, mean, sd = standardise(values, in_place=True)
+        return cls(transform, imputer, mean, sd), z
+
+    def apply(self, x: Measurements) -> Floats:
+        """Complete values, in training SDs from the training mean."""
+        values = self.transform.apply(x)
+        if self.imputer:
+            self.imputer.fill(values)
+        values -= self.mean
+        values /= self.sd
+        return values
+
+
+def take(x: Measurements, rows: Ints | None = None, columns: Mask | None = None) -> Measurements:
+    """Some of the rows and columns. It may share its arrays with `x`."""
+    if rows is not None:
+        x = _cut(x, rows)
+    if columns is not None and not columns.all():
+        names = tuple(name for name, kept in zip(x.names, columns, strict=True) if kept)
+        x = dataclasses.replace(_cut(x, np.s_[:, columns]), names=names)
+    return x
+
+
+def missing(x: Measurements) -> Mask:
+    """The cells of which nothing is known. A value below a detection limit is known to be low."""
+    return np.isnan(x.values) if x.below is None else np.isnan(x.values) & ~x.below
+
+
+def often_missing(x: Measurements, share: float) -> Mask:
+    """The columns that miss `share` of their values, or more."""
+    return missing(x).mean(axis=0) >= share
+
+
+def unvarying(x: Measurements) -> Mask:
+    """The columns with no measured value, or with one value and nothing below a limit."""
+    constant = constant_columns(x.values)
+    if x.below is None:
+        return constant
+    return (constant & ~x.below.any(axis=0)) | np.isnan(x.values).all(axis=0)
+
+
+def usable_columns(x: Measurements, max_missing: float) -> Mask:
+    """The columns that pass the filter."""
+    return ~(often_missing(x, max_missing) | unvarying(x))
+
+
+def _cut(x: Measurements, index: Ints | tuple[slice, Mask]) -> Measurements:
+    below = None if x.below is None else x.below[index]
+    limits = None if x.limits is None else x.limits[index]
+    return Measurements(x.names, x.values[index], below, limits)

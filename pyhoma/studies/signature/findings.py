@@ -1,0 +1,137 @@
+"""A signature study in a few plain sentences, the most important first."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyhoma.studies.signature.inputs.roles import INTERNAL, whole_cohort
+from pyhoma.wording import counted, joined
+
+if TYPE_CHECKING:
+    from pyhoma.studies.signature.result import SignatureStudy
+
+_NAMES = {"auc": "AUC", "r2": "R²", "r": "r"}
+_STABLE = 0.8
+_FEWEST_REFITS = 40  # for one to fall in each tail of an interval
+
+
+def sentences(study: "SignatureStudy") -> list[str]:
+    """What could mislead, then the model, its performance, and the further analyses."""
+    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _gaps)
+    return [sentence for part in parts for sentence in part(study)] + study.provenance.caveats()
+
+
+def _scale(study: "SignatureStudy") -> Iterator[str]:
+    if study.scale is None:
+        return
+    scaled = study.cohorts.set_index("cohort")["scaled_separately"]
+    for cohort, off in study.scale.groupby("cohort", sort=False):
+        names = off.sort_values("in_signature", ascending=False, kind="stable")["feature"]
+        if scaled[cohort]:
+            then = "Its features were scaled by their own means and SDs."
+        elif off["in_signature"].any():
+            then = "Its figures may mislead: check the units, or name it in scale_separately."
+        else:
+            then = "Check the units."
+        yield (
+            f"The {cohort} cohort is on a plainly different scale in {counted(len(off), 'column')} "
+            f"({joined(list(names))}), {off['in_signature'].sum()} of them in the model. {then}"
+        )
+
+
+def _signature(study: "SignatureStudy") -> Iterator[str]:
+    model, outcome = study.model, study.model.outcome
+    if outcome.cutoff is not None:
+        target = f"{outcome.name} above {outcome.cutoff:.4g}"
+    elif outcome.classes:
+        target = f"{outcome.name} being {outcome.classes[1]!r}, not {outcome.classes[0]!r},"
+    else:
+        target = outcome.name_on_its_scale
+    chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
+    among = f"{counted(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
+    start = f"Under the {study.protocol} protocol, the signature of {target}"
+    if not chosen:
+        yield f"{start} is empty: it has none of {among}."
+        return
+    beside = f", beside {joined(list(model.design.covariates))}" if model.design.covariates else ""
+    yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {joined(chosen)}."
+    if study.protocol == "nested" and study.n_refits >= _FEWEST_REFITS:
+        ours = study.coefficients[study.coefficients["feature"].isin(chosen)]
+        yield (
+            f"Of these, {(ours['selection_frequency'] >= _STABLE).sum()} were chosen in at least "
+            f"{_STABLE:.0%} of {study.n_refits:,} resamples of the people, and "
+            f"{(ours['lower'] * ours['upper'] > 0).sum()} have a 95% interval that leaves out zero."
+        )
+
+
+def _performance(study: "SignatureStudy") -> Iterator[str]:
+    published = study.protocol == "published"
+    metric = "auc" if study.settings.family == "binomial" else "r" if published else "r2"
+    sizes = study.cohorts.set_index("cohort")["n"]
+    for row in study.performance[study.performance["metric"] == metric].itertuples():
+        place = f"In the {row.cohort} cohort ({sizes[row.cohort]:,} rows)"
+        if row.cohort == INTERNAL:
+            place = "By leave-one-out" if published else "By nested cross-validation"
+        if np.isnan(row.value):
+            yield f"{place}, everyone has the same score."
+            continue
+        chance = row.lower <= (0.5 if metric == "auc" else 0)
+        verdict = ", which is not clearly better than chance" * bool(chance)
+        yield f"{place}, the {_NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+
+
+def _empty_fits(study: "SignatureStudy") -> Iterator[str]:
+    if study.n_empty_fits:
+        empty = f"{study.n_empty_fits:,} of the {study.n_fits:,} internal fits chose no feature"
+        bias = "; pooled leave-one-out scores such fits below chance"
+        yield empty + bias * (study.protocol == "published") + "."
+
+
+def _tests(study: "SignatureStudy") -> Iterator[str]:
+    if study.permutation is not None:
+        test = next(study.permutation.itertuples())
+        yield (
+            f"Against {test.n_permutations:,} permutations of the features, each through the whole "
+            f"procedure, p = {test.p_value:.2g}."
+        )
+    if study.comparisons is None:
+        return
+    for model, rows in study.comparisons.groupby("other_model", sort=False):
+        first = rows.drop_duplicates("cohort")
+        figures = "; ".join(
+            f"{row.cohort} {row.other_value:.2f} against {row.value:.2f}, p = {row.p_value:.2g}"
+            for row in first.itertuples()
+        )
+        start = f"Without {joined(list(study.settings.without))}"
+        start = "With the covariates alone" if model == "covariates only" else start
+        yield f"{start}, the {_NAMES[first['metric'].iloc[0]]} is: {figures}."
+
+
+def _change(study: "SignatureStudy") -> Iterator[str]:
+    if study.change is None:
+        return
+    for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
+        yield (
+            f"For the change in the {whole_cohort(row.cohort)} cohort, adjusted for "
+            f"{row.analysis}, the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is "
+            f"{row.auc:.2f} with the score and {row.baseline_auc:.2f} without it "
+            f"(p = {row.p_value:.2g})."
+        )
+
+
+def _gaps(study: "SignatureStudy") -> Iterator[str]:
+    for column, done in (
+        ("n_imputed", "Imputed"),
+        ("n_below_limit", "Below a limit, taken as low"),
+    ):
+        counts = study.cohorts.set_index("cohort")[column]
+        parts = [
+            f"{counted(n, 'value')} in the {whole_cohort(c)} cohort" for c, n in counts.items() if n
+        ]
+        if parts:
+            yield f"{done}: {'; '.join(parts)}."
+
+
+def _interval(row: Any) -> str:
+    return f"95% interval {row.lower:z.2f} to {row.upper:z.2f}"

@@ -1,0 +1,108 @@
+"""The nested protocol's one procedure: filter, transform, impute, scale, tune and fit.
+
+The model, each fold of the internal estimate, each resample and each permutation all run it.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.models.elastic_net.settings import Family
+from pyhoma.models.elastic_net.tuning import Net, Tuner
+from pyhoma.parallel import run_tasks
+from pyhoma.reading.cells import Measurements
+from pyhoma.scoring.design import Design
+from pyhoma.scoring.preparation import Preparation, missing, take, usable_columns
+from pyhoma.studies.signature.protocols.splits import Split
+from pyhoma.studies.signature.regression import predict, regress
+from pyhoma.studies.signature.settings import SignatureSettings
+
+
+class Fit(NamedTuple):
+    """What the procedure learnt from some rows."""
+
+    kept: Mask  # the columns that passed the filter
+    preparation: Preparation
+    intercept: float
+    coefficients: Floats  # of the kept columns, per SD
+
+
+class HeldOut(NamedTuple):
+    """The scores of the rows that a fit did not see."""
+
+    predicted: Floats
+    empty: bool  # whether the fit chose no feature
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """The procedure and the training cohort. It pickles, and may be used from several threads."""
+
+    design: Design
+    x: Measurements
+    y: Floats
+    family: Family
+    max_missing: float
+    tuners: tuple[Tuner, ...] = ()  # one per mixing parameter
+
+    def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
+        """The pipeline with its tuners, and its fit to the whole cohort, which is their pilot."""
+        kept, preparation, z = self._prepare(np.arange(len(self.y)), for_new_rows=True)
+        nets = [Net(self.family, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio]
+        penalty = self.design.is_feature[kept].astype(float)
+        pilot = functools.partial(
+            Tuner.from_pilot, x=z, y=self.y, folds=folds, penalty_factors=penalty
+        )
+        tuners = run_tasks(pilot, nets, n_jobs=settings.n_jobs, label="Signature")
+        pipeline = dataclasses.replace(self, tuners=tuple(tuners))
+        best = pipeline.chosen.pilot
+        return pipeline, Fit(kept, preparation, best.intercept, best.coefficients)
+
+    @property
+    def chosen(self) -> Tuner:
+        """The mixing parameter with the lowest deviance on the whole cohort; the first if tied."""
+        return min(self.tuners, key=lambda tuner: tuner.pilot.cost)
+
+    def fit(self, split: Split) -> Fit:
+        """Learn every step from the rows of `split`."""
+        kept, preparation, z = self._prepare(split.rows, for_new_rows=False)
+        y, penalty = self.y[split.rows], self.design.is_feature[kept].astype(float)
+        if not penalty.any():
+            plain = regress(z, y, self.family)
+            return Fit(kept, preparation, plain.intercept, plain.coefficients)
+        runs = [tuner.tune(z, y, split.folds, penalty) for tuner in self.tuners]
+        best = min(runs, key=lambda run: run.cost)
+        return Fit(kept, preparation, best.intercept, best.coefficients)
+
+    def hold_out(self, split: Split) -> HeldOut:
+        """Fit on the rows of `split`, and score the others."""
+        fit = self.fit(split)
+        others = np.delete(np.arange(len(self.y)), split.rows)
+        z = fit.preparation.apply(take(self.x, others, fit.kept))
+        scores = predict(z, fit.intercept, fit.coefficients, self.family)
+        return HeldOut(
+            # Categories give equal probabilities, which rounding errors must not rank.
+            scores.round(12) if self.family == "binomial" else scores,
+            not fit.coefficients[self.design.is_feature[fit.kept]].any(),
+        )
+
+    def _prepare(self, rows: Ints, *, for_new_rows: bool) -> tuple[Mask, Preparation, Floats]:
+        x = take(self.x, rows)
+        kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
+        impute = for_new_rows or bool(missing(self.x)[:, kept].any())
+        logged, offset = self.design.is_logged[kept], self.design.offset
+        return kept, *Preparation.learn(take(x, columns=kept), logged, offset, impute=impute)
+
+
+def by_row(folds: Ints, per_fold: Sequence[Floats | float]) -> Floats:
+    """Repeats x rows, from a result for each fold in the order of `training_rows`."""
+    placed, results = np.empty(folds.shape), iter(per_fold)
+    for target, repeat in zip(placed, folds, strict=True):
+        for fold in np.unique(repeat):
+            target[repeat == fold] = next(results)
+    return placed

@@ -1,0 +1,182 @@
+"""The settings of the metabolite signature study."""
+
+import dataclasses
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from pyhoma.limits import MAX_RUNS, MAX_SPLITS
+from pyhoma.models.elastic_net.settings import Family, NetSettings, Rule
+from pyhoma.settings import Numbers, StudySettings, Texts, as_text, settings
+
+Protocol = Literal["nested", "published"]
+
+OUTER_FOLDS = 10
+REPEATS = 5
+REPEATED_UP_TO = 1000  # rows; with more, the draw of the folds hardly moves the estimate
+BOOTSTRAP_DRAWS = 100
+
+# The settings that mean something only where another has a certain value.
+_ONLY_WITH = {
+    ("protocol", "published"): ("n_runs",),
+    ("protocol", "nested"): (
+        "groups", "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds",
+        "n_bootstrap", "n_permutations", "scale_separately",
+    ),
+    ("family", "binomial"): ("positive", "cutoff", "threshold"),
+}  # fmt: skip
+_NEEDS = {
+    "categorical": ("covariates",),
+    "followup_glucose": ("followup_insulin", "glucose_unit", "insulin_unit"),
+    "followup_insulin": ("followup_glucose",),
+    "weight": ("followup_weight",),
+    "followup_weight": ("weight",),
+}
+_EXCLUDES = {
+    "positive": ("cutoff", "followup", "followup_glucose"),
+    "folds": ("outer_folds", "n_repeats"),
+    "followup": ("followup_glucose",),
+}
+
+
+@settings
+class SignatureSettings(StudySettings):
+    """What `metabolite_signature` takes, beside its tables."""
+
+    family: Annotated[
+        Family, Field(description="binomial: high against low outcome. gaussian: its value.")
+    ] = "binomial"
+    protocol: Annotated[
+        Protocol,
+        Field(description="nested: every step learnt inside the folds. published: the paper's."),
+    ] = "nested"
+    positive: Annotated[
+        str | None,
+        BeforeValidator(as_text),
+        Field(description="The positive label, for an outcome given as two labels."),
+    ] = None
+    cutoff: Annotated[
+        float | None,
+        Field(description="An outcome above this is high. Default: the training median."),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        Field(
+            gt=0,
+            lt=1,
+            description="A probability above this is positive. Default: the training prevalence.",
+        ),
+    ] = None
+    covariates: Annotated[
+        Texts, Field(description="Clinical columns, unpenalised; also compared on their own.")
+    ] = ()
+    categorical: Annotated[
+        Texts, Field(description="Covariates whose numbers are codes for categories.")
+    ] = ()
+    without: Annotated[
+        Texts, Field(description="Features, such as glucose, to do without in a second analysis.")
+    ] = ()
+    person: Annotated[
+        str | None,
+        Field(
+            description="A column of IDs. Nobody may be on both sides of a split or in two cohorts."
+        ),
+    ] = None
+    max_missing: Annotated[
+        float,
+        Field(gt=0, le=1, description="Leave out features with this share missing, or more."),
+    ] = 0.2
+    shared_features: Annotated[
+        bool, Field(description="Use only the features that every external cohort has.")
+    ] = False
+    scale_separately: Annotated[
+        Texts, Field(description="External cohorts to scale by their own means and SDs.")
+    ] = ()
+    l1_ratio: Annotated[
+        Numbers,
+        Field(
+            min_length=1,
+            description="The mix of lasso (1) and ridge (0), glmnet's alpha. Several are tuned.",
+        ),
+    ] = (NetSettings.l1_ratio,)
+    lambda_rule: Annotated[
+        Rule, Field(description="min: glmnet's lambda.min. 1se: the sparser lambda.1se.")
+    ] = "min"
+    n_folds: Annotated[int, Field(ge=3, description="Folds that tune lambda.")] = (
+        NetSettings.n_folds
+    )
+    n_runs: Annotated[
+        int | None,
+        Field(
+            ge=1,
+            le=MAX_RUNS,
+            description=f"Published protocol: runs of cv.glmnet. Default: {NetSettings.n_runs}.",
+        ),
+    ] = None
+    outer_folds: Annotated[
+        int | None,
+        Field(
+            ge=2,
+            description=f"Folds of the internal estimate. Default: up to {OUTER_FOLDS}.",
+        ),
+    ] = None
+    n_repeats: Annotated[
+        int | None,
+        Field(
+            ge=1,
+            le=MAX_RUNS,
+            description=f"Repeats of the outer folds. Default: {REPEATS}, or 1 past "
+            f"{REPEATED_UP_TO:,} rows.",
+        ),
+    ] = None
+    folds: Annotated[
+        Texts, Field(description="Your own outer folds: a column of labels for each repeat.")
+    ] = ()
+    n_bootstrap: Annotated[
+        int | None,
+        Field(
+            ge=0,
+            le=MAX_SPLITS,
+            description="Resamples of people, for selection frequencies and intervals. "
+            f"Default: {BOOTSTRAP_DRAWS}.",
+        ),
+    ] = None
+    n_permutations: Annotated[
+        int, Field(ge=0, le=MAX_SPLITS, description="Permutations that test the whole pipeline.")
+    ] = 0
+    followup: Annotated[
+        str | None,
+        Field(description="The outcome at a later visit, to analyse its change."),
+    ] = None
+    followup_glucose: Annotated[
+        str | None, Field(description="Glucose at that visit, to compute its HOMA-IR.")
+    ] = None
+    followup_insulin: Annotated[str | None, Field(description="Insulin at that visit.")] = None
+    weight: Annotated[
+        str | None, Field(description="Body weight at baseline, to adjust for its change.")
+    ] = None
+    followup_weight: Annotated[str | None, Field(description="Body weight at that visit.")] = None
+    describe: Annotated[
+        Texts, Field(description="Further columns for the cohort table, such as age and sex.")
+    ] = ()
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        fields = dataclasses.fields(SignatureSettings)
+        given = {field.name for field in fields if getattr(self, field.name) != field.default}
+        for (switch, value), names in _ONLY_WITH.items():
+            if getattr(self, switch) != value and (idle := [n for n in names if n in given]):
+                raise ValueError(f"{idle[0]} applies only with {switch}={value!r}. Leave it out")
+        for name, others in _NEEDS.items():
+            if name in given and (lacking := [other for other in others if other not in given]):
+                raise ValueError(f"{name} needs {lacking[0]} too")
+        for name, others in _EXCLUDES.items():
+            if name in given and (clash := [other for other in others if other in given]):
+                raise ValueError(f"{name} and {clash[0]} cannot be used together. Leave one out")
+        if "weight" in given and not given & {"followup", "followup_glucose"}:
+            raise ValueError("weight adjusts the change in the outcome, so it needs followup too")
+        if not all(0 <= ratio <= 1 for ratio in self.l1_ratio):
+            raise ValueError(f"l1_ratio must be from 0 to 1; got {list(self.l1_ratio)}")
+        if self.protocol == "published" and len(self.l1_ratio) > 1:
+            raise ValueError("Only protocol='nested' tunes l1_ratio. Give one value")
+        return self
