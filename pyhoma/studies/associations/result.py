@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class AssociationStudy(Result):
     """Net associations of an outcome with features, stage by stage."""
+
+    kind: ClassVar[str] = "associations"
 
     stages: Mapping[str, Stage]  # by name, in order
     blocks: Mapping[str, Block]

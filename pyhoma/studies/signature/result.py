@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ class SignatureStudy(Result):
     In the tables, the cohort "internal" is the training cohort, scored by fits that did not see
     the row. Coefficients are per SD of the training cohort, after any log.
     """
+
+    kind: ClassVar[str] = "signature"
 
     settings: SignatureSettings  # resolved: with `data` and `external` they give the same study
     provenance: Provenance
