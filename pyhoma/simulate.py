@@ -52,6 +52,8 @@ _LOG_SD = 0.3
 _MISSING = {"Pyruvate": 0.02, "Methionine": 0.02, "DG 34:1": 0.01}
 _OFTEN_MISSING = "TG 54:6"
 _CENSORED, _DETECTION_LIMIT = "Palmitoylcarnitine", 0.075
+_DIABETES_RATIO = 2.0  # of the hazards, per SD of the metabolites' direct effect on log HOMA-IR
+_DIRECT_SD = 0.3154  # of that effect, from the loadings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,6 +66,7 @@ class SimulatedCohorts:
     metabolites: tuple[str, ...] = tuple(_MEDIANS)
     adiposity: tuple[str, ...] = ("BMI", "Waist", "Body_fat")
     activity: tuple[str, ...] = ("Sedentary_min", "Light_min", "Moderate_min", "Vigorous_min")
+    diabetes_hazard_ratio: float = _DIABETES_RATIO  # per SD of the true score
 
     def __repr__(self) -> str:
         return (
@@ -79,12 +82,15 @@ def simulate_cohorts(
 
     Columns: `ID`, `Family`, `Age`, `Sex`, `Weight`, the adiposity block `BMI:Body_fat`, the
     activity block `Sedentary_min:Vigorous_min`, `Glucose` (mg/dL), `Insulin` (µU/mL), `HOMA_IR`,
-    `HOMA_IR_followup`, `Weight_followup`, and 40 metabolites, `Alanine:TG 54:6` (µmol/L). Three
+    `HOMA_IR_followup`, `Weight_followup`, 40 metabolites, `Alanine:TG 54:6` (µmol/L), and
+    `Diabetes` (1 or 0) with the `Years` until its diagnosis or the end of follow-up. Three
     metabolites miss a few values, one misses 30%, and one has `<LOD` cells.
 
     In `truth`, `effect` is the change in log HOMA-IR per SD of the log metabolite, other things
     equal. `role` is "direct" where that is not zero, "adiposity only" where the association is due
     to adiposity, and else "none". Metabolites of one class are correlated, whatever their role.
+    The true score is the sum of the effects times the standardised log metabolites. Adjusted for
+    age, sex and BMI, each SD of it multiplies the hazard of diabetes by `diabetes_hazard_ratio`.
     Each cohort depends on the seed and its own size only.
     """
     if min(n_train, n_external) < 1:
@@ -114,7 +120,7 @@ def _cohort(rng: np.random.Generator, n: int, prefix: str) -> pd.DataFrame:
     activity = rng.normal(size=n)
     adiposity = _mix(rng, (-0.35, activity), (0.3, rng.normal(size=n)[family]))
     metabolites = _metabolites(rng, adiposity)
-    direct = sum(effect * metabolites[name] for name, effect in _DIRECT.items())
+    direct = np.asarray(sum(effect * metabolites[name] for name, effect in _DIRECT.items()))
     resistance = direct + 0.22 * adiposity - 0.07 * activity + 0.004 * (age - 46) + 0.1 * male
     log_homa = 0.6 + resistance + rng.normal(0, 0.3, n)
     body = _body(rng, adiposity, male)
@@ -129,6 +135,7 @@ def _cohort(rng: np.random.Generator, n: int, prefix: str) -> pd.DataFrame:
             **_fasting_sample(rng, log_homa),
             **_follow_up(rng, log_homa, resistance, body["Weight"]),
             **_as_reported(rng, metabolites),
+            **_diabetes(rng, direct / _DIRECT_SD, age, male, body["BMI"]),
         }
     )
 
@@ -189,6 +196,17 @@ def _follow_up(
         "HOMA_IR_followup": np.exp(rng.normal(settled + 3 * weight_change, 0.22)).round(3),
         "Weight_followup": (weight * (1 + weight_change)).round(1),
     }
+
+
+def _diabetes(
+    rng: np.random.Generator, score: Floats, age: Floats, male: Mask, bmi: Floats
+) -> dict[str, pd.Series]:
+    """Proportional hazards that rise with time. Follow-up ends after 10 to 14 years, or by loss."""
+    link = np.log(_DIABETES_RATIO) * score + 0.03 * (age - 46) + 0.2 * male + 0.06 * (bmi - 29)
+    onset = 28 * (rng.exponential(size=len(age)) / np.exp(link)) ** (1 / 1.3)
+    end = np.minimum(rng.uniform(10, 14, len(age)), rng.exponential(60, len(age)))
+    years = np.ceil(100 * np.minimum(onset, end)) / 100
+    return {"Diabetes": pd.Series(onset <= end, dtype=int), "Years": pd.Series(years)}
 
 
 def _as_reported(rng: np.random.Generator, metabolites: dict[str, Floats]) -> dict[str, pd.Series]:
