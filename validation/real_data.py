@@ -1,9 +1,11 @@
 """Other people's published data, read with pandas alone from the folder in `PYHOMA_SHARED`."""
 
 import os
+import warnings
 from pathlib import Path
 
 import pandas as pd
+import rdata
 
 
 def shared_folder() -> Path:
@@ -43,3 +45,13 @@ def metahit() -> tuple[pd.DataFrame, list[str]]:
     metabolites = _read("metahit/metabolomic.tab", sep="\t", index_col=0)
     table = metabolites.join(_read("metahit/phenotypes.tab", sep="\t", index_col=0))
     return table.dropna(subset="Homa.IR"), list(metabolites)
+
+
+def nightingale() -> tuple[pd.DataFrame, list[str]]:
+    """The 1,887 people that Nightingale Health simulated, and the 250 biomarkers' names."""
+    with warnings.catch_warnings(action="ignore"):  # about the classes of a tibble
+        (table,) = rdata.read_rda(
+            shared_folder() / "data" / "nightingale" / "df_demo_metabolic_data.rda"
+        ).values()
+    table = table.rename(columns=str).reset_index(drop=True)
+    return table, list(table.loc[:, "Total_C":"S_HDL_TG_pct"])

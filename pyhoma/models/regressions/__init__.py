@@ -1,0 +1,1 @@
+"""Unpenalised linear, logistic and Cox regressions: one model, or one for each feature at once."""
