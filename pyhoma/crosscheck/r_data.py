@@ -10,48 +10,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats
-from pyhoma.reading.cells import label_of
+from pyhoma.crosscheck.studies import recipe_of
+from pyhoma.reading.cells import label_of, labels
 from pyhoma.reading.columns import Names
 from pyhoma.reading.spellings import MISSING
-from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studyfile.needed import cohort_tables, used_columns
 from pyhoma.studyfile.plan import Study
-
-DATA_FILE = "participants/data.rds"
-FOREST_FILE = "participants/missforest_input.rds"
 
 
 def r_files(study: Study) -> dict[str, bytes]:
     """What the script reads: a list of cohorts, with their columns under the training names."""
-    cohorts = {}
+    recipe, cohorts = recipe_of(study), {}
     for cohort, table in cohort_tables(study).items():
         found = used_columns(study, table)
         positions = Names.of(table).positions(found.values())
         columns = (_for_r(table.iloc[:, position]) for position in positions)
         cohorts[cohort] = dict(zip(found, columns, strict=True))
-    files = {DATA_FILE: _rds(cohorts)}
-    if uses_missforest(study):
-        files[FOREST_FILE] = _rds(_forest_input(study))
-    return files
-
-
-def uses_missforest(study: Study) -> bool:
-    """Whether it is a published signature with gaps."""
-    if isinstance(study, AssociationStudy):
-        return False
-    return study.protocol == "published" and bool(study.cohorts["n_imputed"].any())
-
-
-def _forest_input(study: Study) -> dict[str, Floats]:
-    """Each cohort as missForest got it, after the logs and the values below a limit."""
-    from pyhoma.studies.signature.inputs.samples import open_samples, screened
-    from pyhoma.studies.signature.protocols.published import transformed
-
-    assert not isinstance(study, AssociationStudy)
-    samples = screened(open_samples(study.data, study.external, study.settings))
-    pairs = zip(cohort_tables(study), samples.all.values(), strict=True)
-    return {cohort: transformed(sample, samples.design) for cohort, sample in pairs}
+        if cohort in recipe.grouped_by:
+            codes = pd.factorize(labels(table, recipe.grouped_by[cohort]))[0]
+            cohorts[cohort]["(group)"] = np.where(codes < 0, np.nan, codes + 1)
+    files = {"data": cohorts, **recipe.data()}
+    return {f"participants/{name}.rds": _rds(value) for name, value in files.items()}
 
 
 def _rds(value: Any) -> bytes:

@@ -66,8 +66,8 @@ class Verification:
 
 
 def _count(quantity: Quantity) -> str:
-    partly = quantity.n_in_r < quantity.n_values
-    return f"{quantity.n_in_r:,}" + f" of {quantity.n_values:,}" * partly
+    of_all = f" of {quantity.n_values:,}" if quantity.n_in_r < quantity.n_values else ""
+    return f"{quantity.n_in_r:,}{of_all}"
 
 
 def _by_table(quantities: Iterable[Quantity]) -> dict[str, str]:

@@ -15,25 +15,19 @@ import pandas as pd
 
 from pyhoma.crosscheck.compare import Quantity, compare
 from pyhoma.crosscheck.r_data import r_files
-from pyhoma.crosscheck.script import SCRIPT, r_script
+from pyhoma.crosscheck.script import SCORER, SCRIPT, r_scripts
 from pyhoma.crosscheck.sheets import Sheet, model_tables
+from pyhoma.crosscheck.studies import Recipe, recipe_of
 from pyhoma.crosscheck.verification import Verification
 from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
 from pyhoma.scoring.model import load_model
-from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studyfile.copies import read_copy
-from pyhoma.studyfile.needed import cohort_tables
 from pyhoma.studyfile.plan import Plan, Study
 from pyhoma.studyfile.toml import STUDY_FILE, read_plan
 from r_bridge.rscript import run_script
 from r_bridge.runtime import find_r
-
-R_TOLERANCE = 1e-8  # another PLS algorithm, or the same glmnet on input that differs by rounding
-# With unpenalised columns, that rounding can end glmnet's descent at another point within its own
-# convergence threshold.
-UNPENALISED_TOLERANCE = 1e-3
 
 _MODEL, _PROVENANCE = "model.json", "provenance.json"
 _LEFT_OUT = "tables/left_out.csv"
@@ -50,13 +44,13 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         return Verification(faults=faults)
     study = plan.run_on(tables)
     found = _Findings(folder, checksums, {STUDY_FILE, *_copies_in(folder, plan)}, plan.reads_copies)
-    in_r = _run_r(study)
-    found.compare_results(study, in_r)
-    found.compare_files(r_script(study))
-    unpenalised = not isinstance(study, AssociationStudy) and study.settings.covariates
+    recipe, scripts = recipe_of(study), r_scripts(study)
+    in_r = _run_r(scripts | r_files(study))
+    found.compare_results(study, recipe, in_r)
+    found.compare_files(scripts)
     return Verification(
         tuple(found.quantities),
-        UNPENALISED_TOLERANCE if unpenalised else R_TOLERANCE,
+        recipe.tolerance,
         tuple(found.faults),
         tuple(found.by_checksum),
         (*plan.stand_ins(), *found.unchecked),
@@ -87,18 +81,16 @@ def _copies_in(folder: Path, plan: Plan) -> list[str]:
     return [copy.relative_to(folder).as_posix() for copy in copies if copy.is_relative_to(folder)]
 
 
-def _run_r(study: Study) -> dict[str, list[Sheet]]:
+def _run_r(files: Mapping[str, bytes]) -> dict[str, list[Sheet]]:
     """R's tables by name. A file such as features.tests.csv holds a further part of `features`."""
     with tempfile.TemporaryDirectory(prefix="pyhoma-verify-") as scratch, track("Plain R", 1):
         folder = Path(scratch)
-        for name, content in {SCRIPT: r_script(study).encode(), **r_files(study)}.items():
+        for name, content in files.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
-        if not isinstance(study, AssociationStudy):
-            study.model.save(folder / _MODEL)
         run_script(SCRIPT, cwd=folder)
         sheets: dict[str, list[Sheet]] = {}
-        for path in sorted((folder / "r-results").iterdir()):
+        for path in sorted((folder / "r-results").glob("*.csv")):
             sheets.setdefault(path.name.partition(".")[0], []).append(Sheet.read(path))
         return sheets
 
@@ -116,7 +108,9 @@ class _Findings:
     by_checksum: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
-    def compare_results(self, study: Study, in_r: Mapping[str, list[Sheet]]) -> None:
+    def compare_results(
+        self, study: Study, recipe: Recipe, in_r: Mapping[str, list[Sheet]]
+    ) -> None:
         for name, table in study.tables().items():
             file = f"tables/{name}.csv"
             if file == _LEFT_OUT:  # The study file has no record of the columns passed over.
@@ -129,27 +123,24 @@ class _Findings:
                 self._compare_participants(file, table, in_r.get(name, []))
             elif name in in_r:
                 self._compare(f"{name} (not saved)", None, table, in_r[name])
-        if isinstance(study, AssociationStudy):
-            return
-        saved = self._saved_model()
-        for name, table in model_tables(study.model).items():
-            self._compare(_MODEL, saved.get(name), table, in_r[name])
-        used = {name: table.loc[study.rows[name]] for name, table in cohort_tables(study).items()}
-        scores = pd.concat([study.model.score_table(t).assign(cohort=n) for n, t in used.items()])
-        self._compare("score_people() (not saved)", None, scores, in_r["predictions"])
+        if recipe.model is not None:
+            saved = self._saved_model()
+            for name, table in model_tables(recipe.model).items():
+                self._compare(_MODEL, saved.get(name), table, in_r.get(name, []))
+        for name, table in recipe.unsaved().items():
+            self._compare(f"{name} (not saved)", None, table, in_r[name])
 
-    def compare_files(self, script: str) -> None:
+    def compare_files(self, scripts: Mapping[str, bytes]) -> None:
         """Every other file: what we wrote must be as we wrote it, and the rest is listed."""
         present = (p.relative_to(self.folder).as_posix() for p in self.folder.rglob("[!.]*"))
         for name in sorted({*self.checksums, *present} - self.seen):
             path = self.folder / name
             if not path.exists():
                 self.unchecked.append(f"{name}: it is no longer there")
-            elif not path.is_file():
+            elif not path.is_file() or (name in scripts and path.read_bytes() == scripts[name]):
                 continue
-            elif name == SCRIPT:
-                if path.read_bytes() != script.encode():
-                    self.unchecked.append(f"{name}: it is not the script that was made and run now")
+            elif name in scripts and name != SCORER:  # An edit to that one changes people's scores.
+                self.unchecked.append(f"{name}: it is not the script that was made and run now")
             elif name not in self.checksums:
                 self.unchecked.append(f"{name}: there is no record that the study wrote it")
             elif self._edited(name):

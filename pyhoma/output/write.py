@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from pyhoma.crosscheck.r_data import r_files
-from pyhoma.crosscheck.script import SCRIPT, r_script
+from pyhoma.crosscheck.script import SCRIPT, r_scripts
 from pyhoma.errors import DataError
 from pyhoma.output.folder import check_folder, listed_files, write_folder
 from pyhoma.provenance import hash_tables
@@ -63,7 +63,7 @@ def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) 
         copies = copy_files(needed)
         files |= r_files(study) | copies
         plan = plan.with_copies([folder / name for name in copies], hash_tables(needed))
-    files[SCRIPT] = r_script(study).encode()
+    files |= r_scripts(study)
     if isinstance(study.settings, SignatureSettings):
         files["model.json"] = study.model.to_json().encode()
     files[STUDY_FILE] = format_plan(plan, folder).encode()

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import pyhoma
-from pyhoma.crosscheck.script import r_script
+from pyhoma.crosscheck.script import r_scripts
 from tests.crosscheck.folders import (
     ASSOCIATIONS,
     HOMA,
@@ -121,7 +121,7 @@ def test_r_redoes_the_signature(r, tmp_path, keywords):
         "tables/coefficients.csv coefficient",
         "participants/scores.csv score",
         "model.json imputer.axes_sums",
-        "score_people() (not saved) score",
+        "predictions (not saved) score",
     } <= in_r
 
 
@@ -148,14 +148,45 @@ def test_labels_that_are_separated_get_the_exact_bound(r, tmp_path):
 def test_a_wildcard_in_a_filter_puts_no_label_into_the_script(r, tmp_path):
     where = ["Family not in (0-1?, '0-28')", "Sex == male"]
     study = pyhoma.net_associations(cohort(), covariates="Sex", where=where, **ASSOCIATIONS)
-    assert "0-16" in cohort()["Family"].tolist() and "0-16" not in r_script(study)
+    assert "0-16" in cohort()["Family"].tolist() and b"0-16" not in r_scripts(study)["analysis.R"]
     assert_agrees(study, tmp_path)
 
 
-def test_the_script_holds_only_the_steps_used():
-    script = r_script(pyhoma.net_associations(cohort(), **ASSOCIATIONS))
-    for step in ("impute", "log(", "bootstrap", "permutation", "block", "homa <-", "dummies"):
-        assert step not in script
+@pytest.mark.parametrize("keywords", [NESTED, SIGNATURE | {"protocol": "published", "n_runs": 2}])
+def test_the_script_is_short_and_leaves_its_cv_glmnet(r, tmp_path, keywords):
+    study = pyhoma.metabolite_signature(cohort(30), family="gaussian", **keywords)
+    lines = (write(study, tmp_path / "out") / "analysis.R").read_text().splitlines()
+    assert len(lines) <= 150 and any("glmnet::cv.glmnet(" in line for line in lines)
+    (tmp_path / "use.R").write_text(
+        'options(pyhoma.redo = TRUE)\nsource("out/analysis.R")\nplot(cv)\n'
+        'stopifnot(identical(cv$cvm, readRDS("out/r-results/cv.rds")$cvm))\n'
+        'stopifnot(!any(ls() %in% getNamespaceExports("pROC")))\ncat("\\n", cv$lambda.min)'
+    )
+    done = rscript(r, "use.R", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert float(done.stdout.split()[-1]) == pytest.approx(study.tuning["lambda_min"][0], rel=1e-6)
+
+
+def test_sourcing_adds_one_function_and_changes_nothing_else(r, tmp_path):
+    write(pyhoma.metabolite_signature(cohort(), **NESTED), tmp_path / "signature")
+    write(pyhoma.net_associations(cohort(), **ASSOCIATIONS), tmp_path / "net")
+    cohort(5).to_csv(tmp_path / "new.csv", index=False)
+    (tmp_path / "use.R").write_text("""
+        outcome <- "mine"; plogis <- model <- function(...) stop("mine"); set.seed(1)
+        state <- function() list(outcome, .Random.seed, Sys.getlocale(), search(), options(),
+                                 getwd(), list.files(recursive = TRUE), setdiff(ls(1), "before"))
+        before <- state()
+        source("net/analysis.R")
+        stopifnot(identical(state(), before))
+        local(for (file in c("analysis.R", "score.R")) for (chdir in c(FALSE, TRUE)) {
+          source(file.path("signature", file), chdir = chdir)
+          stopifnot(nrow(score_people(read.csv("new.csv"))) == 5)
+          rm(score_people, envir = globalenv())
+          stopifnot(identical(state(), before))
+        })
+    """)
+    done = rscript(r, "use.R", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
 
 
 def test_without_data_the_script_says_what_to_do(r, tmp_path):
@@ -176,7 +207,7 @@ def test_awkward_names_stay_data_in_associations(r, tmp_path):
         where=f"{AWKWARD['m2']} > 0.1",
     )
     assert_agrees(study, folder)
-    assert (folder / "analysis.R").read_bytes().isascii()
+    assert all(path.read_bytes().isascii() for path in folder.glob("*.R"))
 
     done = rscript(r, folder / "analysis.R", cwd=tmp_path)
     assert done.returncode == 0, done.stderr

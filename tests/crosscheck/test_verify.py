@@ -82,10 +82,12 @@ def test_changed_input_fails(folder, capsys):
 
 
 def test_a_fault_in_r_s_steps_is_a_disagreement(folder, monkeypatch):
-    true_script = module.r_script
-    monkeypatch.setattr(
-        module, "r_script", lambda s: true_script(s).replace("FALSE)[-1]", "FALSE)")
-    )
+    true_scripts = module.r_scripts
+
+    def keeping_the_first_split(study):
+        return {n: text.replace(b"})[-1]", b"})") for n, text in true_scripts(study).items()}
+
+    monkeypatch.setattr(module, "r_scripts", keeping_the_first_split)
     found = verified(folder)
     assert found.only_r_differs() and "differs from R's" in found.failures()[0]
 
@@ -98,7 +100,9 @@ def test_an_altered_model_fails(r, tmp_path):
     model["imputer"]["axes"][2][0] *= -1
     model["design"]["logged"] = ["m1"]
     path.write_text(json.dumps(model))
+    (tmp_path / "score.R").write_text("score_people <- function(people) 0")
     found = verified(tmp_path)
+    assert found.faults == ("score.R has been edited since it was written.",)
     altered = {q.column for q in found.quantities if found.verdict(q) == "altered"}
     assert altered == {"coefficients", "imputer.axes_sums", "design.logged"}
 

@@ -1,5 +1,15 @@
 # Inference ----
-{% if s.n_permutations %}
+
+# Each group's residuals, grown by what it gave to the fit (Bell and McCaffrey 2002).
+restored_residuals <- function(y, terms, groups) {
+  fit <- span(terms, length(y))
+  basis <- qr.Q(fit)[, seq_len(fit$rank), drop = FALSE]
+  unsplit(lapply(split(seq_along(y), groups), function(rows) {
+    s <- svd(basis[rows, , drop = FALSE])
+    left <- ifelse(1 - s$d^2 > 1e-7, 1 - s$d^2, Inf)
+    y[rows] + drop(s$u %*% ((left^-0.5 - 1) * crossprod(s$u, y[rows])))
+  }), groups)
+}
 
 # Freedman and Lane's test, and Westfall and Young's step-down correction over the features.
 permutation_test <- function(data, terms) {
@@ -7,22 +17,15 @@ permutation_test <- function(data, terms) {
   y <- drop(adjust(data$y, terms))
   if (length(y) - span(terms, length(y))$rank < 2 || all(x == 0) || all(y == 0)) return(NULL)
   restart()
-{% if groups %}
-  # Each group's residuals, grown by what it gave to the fit (Bell and McCaffrey 2002).
-  fit <- span(terms, length(y))
-  basis <- qr.Q(fit)[, seq_len(fit$rank), drop = FALSE]
-  restored <- unsplit(lapply(split(seq_along(y), data$groups), function(rows) {
-    s <- svd(basis[rows, , drop = FALSE])
-    left <- ifelse(1 - s$d^2 > 1e-7, 1 - s$d^2, Inf)
-    y[rows] + drop(s$u %*% ((left^-0.5 - 1) * crossprod(s$u, y[rows])))
-  }), data$groups)
-  shuffled <- replicate({{ s.n_permutations }}, restored * sample(c(-1, 1), max(data$groups), TRUE)[data$groups])
-{% else %}
-  shuffled <- replicate({{ s.n_permutations }}, y[sample(length(y))])
-{% endif %}
+  shuffled <- if (data$grouped) {
+    restored <- restored_residuals(y, terms, data$unit)
+    replicate(settings$n_permutations, restored * sample(c(-1, 1), max(data$unit), TRUE)[data$unit])
+  } else {
+    replicate(settings$n_permutations, y[sample(length(y))])
+  }
   outcomes <- cbind(y, adjust(shuffled, terms))
   r2 <- stack_rows(function(y) {
-    ratio(squares(pls_path(x, y, {{ s.max_components }}{{ ", scaled = FALSE" if s.scale }})$predict(x)[, -1, drop = FALSE]), sum(y^2))
+    ratio(squares(pls_path(x, y, settings$max_components, scaled = FALSE)$predict(x)[, -1, drop = FALSE]), sum(y^2))
   }, split(outcomes, col(outcomes)))
   spread <- apply(r2, 2, sd)
   statistics <- apply((t(r2) - colMeans(r2)) / ifelse(spread > 1e-9, spread, Inf), 2, max)
@@ -41,25 +44,22 @@ permutation_test <- function(data, terms) {
     )
   )
 }
-{% endif %}
-{% if s.n_bootstrap %}
 
-# Each resample of the {{ "groups" if groups else "people" }} redoes the scaling, the scores and the stages, at the study's counts.
-bootstrap <- function(data, counts{{ ", block_counts" if reduces }}) {
+# Each resample of the participants, or groups, redoes the scaling, the scores and the stages, at the study's counts.
+bootstrap <- function(data, counts, block_counts) {
+  stages <- settings$stages
   refit <- function(rows) {
     take <- function(v) standardise(as.matrix(v)[rows, , drop = FALSE])$z
     x <- take(data$x)
     y <- drop(take(data$y))
     terms <- lapply(data$covariates, take)
-{% if reduces %}
-    terms[blocks] <- Map(terms[blocks], block_counts, f = function(block, count) {
-{% if s.block_adjustment == "target" %}
-      pls_path(block, y, count)$predict(block)[, count + 1] - mean(y)
-{% else %}
-      prcomp(block)$x[, seq_len(count), drop = FALSE]
-{% endif %}
+    terms[settings$blocks] <- Map(terms[settings$blocks], block_counts, f = function(block, count) {
+      switch(settings$block_adjustment,
+        target = pls_path(block, y, count)$predict(block)[, count + 1] - mean(y),
+        components = prcomp(block)$x[, seq_len(count), drop = FALSE],
+        span = block
+      )
     })
-{% endif %}
     Map(stages, counts, f = function(stage, count) {
       path <- pls_path(adjust(x, terms[stage]), drop(adjust(y, terms[stage])), max(counts))
       fitted <- path$seen %*% path$b
@@ -68,22 +68,17 @@ bootstrap <- function(data, counts{{ ", block_counts" if reduces }}) {
     })
   }
   n <- length(data$y)
-{% if groups %}
-  draw <- function() unlist(split(seq_len(n), data$groups)[sample(max(data$groups), replace = TRUE)])
-{% else %}
-  draw <- function() sample(n, replace = TRUE)
-{% endif %}
+  members <- split(seq_len(n), data$unit)
+  draw <- function() unlist(members[sample(length(members), replace = TRUE)], use.names = FALSE)
   restart()
-  fits <- c(list(refit(seq_len(n))), replicate({{ s.n_bootstrap }}, refit(draw()), simplify = FALSE))
+  fits <- c(list(refit(seq_len(n))), replicate(settings$n_bootstrap, refit(draw()), simplify = FALSE))
 
   # The estimate, plus or minus the 95% quantile of the resamples' distances from it.
   interval <- function(statistic) {
     values <- stack_rows(statistic, fits)
     reach <- apply(values, 2, function(v) if (anyNA(v)) NA else quantile(abs(v[-1] - v[1]), 0.95))
-{% if groups %}
-    df <- max(data$groups) - 1 # With few groups, the spread is too small and itself unsure.
-    reach <- reach * qt(0.975, df) / qnorm(0.975) * sqrt((df + 1) / df)
-{% endif %}
+    df <- length(members) - 1 # With few groups, the spread is too small and itself unsure.
+    if (data$grouped) reach <- reach * qt(0.975, df) / qnorm(0.975) * sqrt((df + 1) / df)
     data.frame(value = values[1, ], lower = values[1, ] - reach, upper = values[1, ] + reach)
   }
   sr <- function(z) selectivity_ratio(tanh(z))
@@ -106,4 +101,3 @@ bootstrap <- function(data, counts{{ ", block_counts" if reduces }}) {
   }
   results
 }
-{% endif %}

@@ -17,24 +17,6 @@ conditional_means <- function(z, axes) {
   z
 }
 
-learn_imputer <- function(x) {
-  weighted_axes <- function(z) {
-    found <- svd(z / sqrt(nrow(z)), nu = 0)
-    variances <- pmax(found$d^2, 1e-12)
-    k <- seq_len(min({{ max_axes }}, ncol(z) - 1, nrow(z) %/% 2))
-    weights <- (variances[k] - variances[length(k) + 1]) / (variances[k] + {{ ridge }} * sqrt(ncol(z) / nrow(z)))
-    found$v[, k, drop = FALSE] * rep(sqrt(weights), each = ncol(z))
-  }
-  low <- apply(x, 2, min, na.rm = TRUE)
-  above <- standardise(t(t(x) - low))
-  bend <- ifelse(colMeans(above$z^3, na.rm = TRUE) > {{ skewed }}, 1 / above$mean, 0)
-  straight <- standardise(straighten(t(x) - low, bend))
-  axes <- weighted_axes(replace(straight$z, is.na(x), 0))
-  if (anyNA(x)) axes <- weighted_axes(conditional_means(straight$z, axes))
-  high <- apply(x, 2, max, na.rm = TRUE)
-  list(low = low, high = high, bend = bend, mean = straight$mean, sd = straight$sd, axes = axes)
-}
-
 impute <- function(x, imputer) {
   if (!anyNA(x)) return(x)
   clip <- function(v) pmin(pmax(v, imputer$low), imputer$high)

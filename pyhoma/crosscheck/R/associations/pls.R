@@ -1,16 +1,12 @@
 # PLS and target projection ----
 
 # The models with 0 to `most` components. Once the data hold no more, the model stays as it is.
-pls_path <- function(x, y, most{{ ", scaled = TRUE" if s.scale }}) {
+pls_path <- function(x, y, most, scaled = settings$scale) {
   centred <- t(t(x) - colMeans(x))
   centred[, squares(centred) <= 1e-13 * squares(x)] <- 0
   sds <- sqrt(squares(centred) / (nrow(x) - 1))
-{% if s.scale %}
   units <- if (scaled) ratio(1, sds) else 1
   seen <- t(t(centred) * units)
-{% else %}
-  seen <- centred
-{% endif %}
   fit <- pls::oscorespls.fit(seen, y, max(most, 1))
   gains <- c(fit$Yloadings)^2 * squares(unclass(fit$scores))
   real <- is.finite(gains) & gains > 1e-24 * sum((y - mean(y))^2) & squares(unclass(fit$scores)) > 1e-20 * sum(seen^2)
@@ -18,7 +14,7 @@ pls_path <- function(x, y, most{{ ", scaled = TRUE" if s.scale }}) {
   # A component of nothing is NaN, which spreads to the coefficients of those before it.
   if (anyNA(fit$coefficients)) fit <- pls::oscorespls.fit(seen, y, max(held, 1))
   b <- cbind(0, matrix(fit$coefficients, ncol(x)))[, 1 + pmin(0:most, length(held)), drop = FALSE]
-  slopes <- b{{ " * units" if s.scale }}
+  slopes <- b * units
   list(
     seen = seen, sds = sds, y = y, b = b, gains = gains[held], x_gains = fit$Xvar[held],
     weights = unclass(fit$loading.weights)[, held, drop = FALSE],
@@ -44,21 +40,21 @@ feature_values <- function(path, count) {
 
 # Validate every count on the splits, choose one unless it is given, and fit all rows with it.
 validated_model <- function(x, y, splits, count) {
-  sizes <- svd({{ "standardise(x)$z" if s.scale else "x" }}, 0, 0)$d
-  most <- min(max({{ s.max_components }}, count, na.rm = TRUE), sum(sizes > 1e-10 * sizes[1]), nrow(x) - 1)
+  sizes <- svd(if (settings$scale) standardise(x)$z else x, 0, 0)$d
+  most <- min(max(settings$max_components, count, na.rm = TRUE), sum(sizes > 1e-10 * sizes[1]), nrow(x) - 1)
   on_split <- function(rows, most) pls_path(x[rows, , drop = FALSE], y[rows], most)
   errors <- squared <- matrix(0, length(splits), most + 1)
   for (i in seq_along(splits)) {
     rows <- splits[[i]]
     missed <- y[-rows] - on_split(rows, most)$predict(x[-rows, , drop = FALSE])
     squared[i, ] <- squares(missed)
-    errors[i, ] <- {{ "colMeans(abs(missed))" if s.loss == "mae" else "sqrt(colMeans(missed^2))" }}
+    errors[i, ] <- if (settings$loss == "mae") colMeans(abs(missed)) else sqrt(colMeans(missed^2))
   }
   medians <- apply(errors, 2, median)
   fractions <- vapply(seq_len(most), function(a) mean(errors[, a + 1] >= medians[a]), 0)
   if (is.na(count)) {
     count <- which.min(medians) - 1
-    while (count > 0 && fractions[count] > {{ s.threshold | r }}) count <- count - 1
+    while (count > 0 && fractions[count] > settings$threshold) count <- count - 1
   }
   whole <- pls_path(x, y, min(count, most))
   count <- length(whole$gains)

@@ -1,0 +1,120 @@
+# Preparing a table, for every study ----
+
+design <- list(
+  features = settings$features,
+  numeric = setdiff(unlist(settings$covariates), names(settings$levels)),
+  levels = settings$levels,
+  logged = settings$log,
+  offset = settings$log_offset
+)
+is_feature <- function(x) colnames(x$values) %in% design$features
+
+# The participants who meet every condition of `where`. A missing cell equals nothing and has no order.
+chosen_rows <- function(table) {
+  for (condition in settings$where) {
+    cells <- column(table, condition$name)
+    met <- switch(condition$relation,
+      missing = is.na(cells),
+      "in" = !is.na(level_of(cells, condition$levels)) |
+        nzchar(condition$pattern) & !is.na(cells) & grepl(condition$pattern, tolower(gsub("\\s", "", cells)), perl = TRUE),
+      match.fun(condition$relation)(replace(numbers(cells), is_below(cells), -Inf), condition$number)
+    )
+    table <- table[which(met != condition$negated), , drop = FALSE]
+  }
+  table
+}
+
+homa_ir <- function(table, glucose, insulin) {
+  numbers(column(table, glucose)) * numbers(column(table, insulin)) / settings$homa_divisor
+}
+
+# The outcome is HOMA-IR, unless a cohort has it in place of glucose and insulin.
+with_homa <- function(table) {
+  if (sum(c(settings$glucose, settings$insulin) %in% names(table)) == 2) {
+    table[[settings$outcome]] <- homa_ir(table, settings$glucose, settings$insulin)
+  }
+  table
+}
+
+on_outcome_scale <- function(value) if (settings$outcome %in% settings$log) log(value + settings$log_offset) else value
+
+# What is drawn and dealt into folds: a group, or else a participant. NA if the group is unknown.
+codes_of <- function(cells) match(cells, unique(cells[!is.na(cells)]))
+is_grouped <- function(table) "(group)" %in% names(table)
+units_of <- function(table) if (is_grouped(table)) codes_of(table[["(group)"]]) else seq_len(nrow(table))
+
+varies <- function(x) {
+  apply(x, 2, function(v) {
+    v <- v[!is.na(v)]
+    length(v) > 1 && diff(range(v)) > 8 * .Machine$double.eps * max(abs(v))
+  })
+}
+
+# The filter of features: seldom missing, and not constant.
+informative <- function(x) varies(x$values) | colSums(!is.na(x$limits)) > 0 & colSums(!is.na(x$values)) > 0
+usable <- function(x) colSums(unknown(x)) / nrow(x$values) < settings$max_missing & informative(x)
+
+# As scale(), but a constant column becomes zeros.
+standardise <- function(x) {
+  varying <- varies(x)
+  mean <- apply(x, 2, mean, na.rm = TRUE)
+  sd <- ifelse(varying, apply(x, 2, sd, na.rm = TRUE), 1)
+  list(z = t((t(x) - mean) / sd * varying), mean = mean, sd = sd)
+}
+
+# What `transformed` needs. The step below a detection limit is half an SD.
+learn_transform <- function(x) {
+  bound <- apply(rbind(x$values, x$limits, Inf), 2, min, na.rm = TRUE)
+  step <- ifelse(varies(x$values), apply(x$values, 2, sd, na.rm = TRUE), abs(bound)) / 2
+  list(design = design, detection_limits = list(bound = bound, step = step))
+}
+
+learn_imputer <- function(x) {
+  weighted_axes <- function(z) {
+    found <- svd(z / sqrt(nrow(z)), nu = 0)
+    variances <- pmax(found$d^2, 1e-12)
+    k <- seq_len(min(64, ncol(z) - 1, nrow(z) %/% 2))
+    weights <- (variances[k] - variances[length(k) + 1]) / (variances[k] + 0.5 * sqrt(ncol(z) / nrow(z)))
+    found$v[, k, drop = FALSE] * rep(sqrt(weights), each = ncol(z))
+  }
+  low <- apply(x, 2, min, na.rm = TRUE)
+  above <- standardise(t(t(x) - low))
+  bend <- ifelse(colMeans(above$z^3, na.rm = TRUE) > 0.5, 1 / above$mean, 0)
+  straight <- standardise(straighten(t(x) - low, bend))
+  axes <- weighted_axes(replace(straight$z, is.na(x), 0))
+  if (anyNA(x)) axes <- weighted_axes(conditional_means(straight$z, axes))
+  high <- apply(x, 2, max, na.rm = TRUE)
+  list(low = low, high = high, bend = bend, mean = straight$mean, sd = straight$sd, axes = axes)
+}
+
+# What `prepared` needs: the transform, the imputer and the scaling, from these participants alone.
+learn_steps <- function(x) {
+  steps <- learn_transform(x)
+  values <- transformed(x, steps)
+  steps$imputer <- learn_imputer(values)
+  c(steps, standardise(impute(values, steps$imputer))[c("mean", "sd")])
+}
+
+# For a study that holds nobody out: the participants that it uses, with every column standardised.
+prepare_whole <- function(table) {
+  table <- with_homa(chosen_rows(table))
+  cells <- read_design(table, list(features = design$features, numeric = c(design$numeric, settings$outcome)))
+  drop_constant <- function(x) x[, varies(x) | !colnames(x) %in% design$features, drop = FALSE]
+  x <- drop_constant(transformed(cells, learn_transform(cells)))
+  used <- if (settings$impute) !is.na(x[, ncol(x)]) else complete.cases(x)
+  used <- used & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
+  table <- table[used, , drop = FALSE]
+  y <- x[used, ncol(x)]
+  x <- drop_constant(x[used, -ncol(x), drop = FALSE])
+  if (anyNA(x)) x <- impute(x, learn_imputer(x))
+  coded <- function(name) {
+    if (!name %in% names(design$levels)) return(x[, colnames(x) == name, drop = FALSE])
+    levels <- column(design$levels, name)
+    dummies(column(table, name), name, levels[sort(unique(level_of(column(table, name), levels)))])
+  }
+  list(
+    table = table, unit = units_of(table), grouped = is_grouped(table), y = drop(scale(y)),
+    x = standardise(x[, colnames(x) %in% design$features, drop = FALSE])$z,
+    covariates = lapply(settings$covariates, function(names) standardise(do.call(cbind, lapply(names, coded)))$z)
+  )
+}

@@ -1,0 +1,39 @@
+# A signature's cohorts ----
+
+# The participants of each cohort who have the outcome, every covariate and some feature. The first
+# cohort, "internal", trains the model, and gives its cut-off to the others unless each has its own.
+open_cohorts <- function(tables, own_cutoffs = FALSE) {
+  open <- function(table, train = NULL) {
+    table <- with_homa(table)
+    table <- table[!is.na(family$read(table)) & !is.na(units_of(table)), , drop = FALSE]
+    x <- read_design(table, design)
+    needed <- is_feature(x) & if (is.null(train)) TRUE else usable(train$x)
+    used <- rowSums(!unknown(x)[, needed, drop = FALSE]) > 0 & rowSums(unknown(x)[, !is_feature(x), drop = FALSE]) == 0
+    table <- table[used, , drop = FALSE]
+    people <- list(table = table, x = take(x, used), value = family$read(table), unit = units_of(table), grouped = is_grouped(table))
+    c(people, family$target(people$value, if (!own_cutoffs) train))
+  }
+  train <- open(chosen_rows(tables[[1]]))
+  cohorts <- c(list(internal = train), lapply(tables[-1], open, train))
+  if (!settings$shared_features) return(cohorts)
+  measured <- Reduce(`&`, lapply(cohorts, function(people) colSums(!unknown(people$x)) > 0))
+  keep_columns(cohorts, measured | !usable(train$x))
+}
+
+keep_columns <- function(cohorts, kept) {
+  lapply(cohorts, function(people) {
+    people$x <- take(people$x, TRUE, kept)
+    people$filled <- people$filled[, kept, drop = FALSE]
+    people
+  })
+}
+without_features <- function(cohorts) keep_columns(cohorts, !colnames(cohorts$internal$x$values) %in% settings$without)
+
+# For a cohort in other units: its features by its own means and SDs.
+scaled_to <- function(fit, x) {
+  kept <- fit$kept & (informative(x) | !is_feature(x))
+  own <- learn_steps(take(x, TRUE, kept))
+  for (name in c("mean", "sd")) own[[name]] <- ifelse(is_feature(x)[kept], own[[name]], fit[[name]][kept[fit$kept]])
+  fit[c(names(own), "kept", "coefficients")] <- c(own, list(kept, fit$coefficients[kept[fit$kept]]))
+  fit
+}

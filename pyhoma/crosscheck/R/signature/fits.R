@@ -1,0 +1,84 @@
+# Around cv.glmnet ----
+
+# glmnet wants two columns.
+padded <- function(z) if (ncol(z) == 1) cbind(z, 0) else z
+
+# A run of cv.glmnet, read at lambda.min or lambda.1se.
+at_lambda <- function(cv, alpha, penalised) {
+  at <- match(cv[[paste0("lambda.", settings$lambda_rule)]], cv$lambda)
+  coefficients <- unname(cv$glmnet.fit$beta[seq_along(penalised), at])
+  list(
+    cv = cv, intercept = unname(cv$glmnet.fit$a0[at]), coefficients = coefficients,
+    summary = data.frame(
+      l1_ratio = alpha, lambda_min = cv$lambda.min, lambda_1se = cv$lambda.1se, loss = cv$cvm[at],
+      n_selected = sum(coefficients[penalised] != 0)
+    ),
+    curve = data.frame(l1_ratio = alpha, lambda = cv$lambda, mean = cv$cvm, se = cv$cvsd)
+  )
+}
+
+# The run with the least loss. `runs` is evaluated only here, as the covariates' own fit stands in
+# where there is no feature, and where cv.glmnet fails because the covariates separate the classes.
+best_run <- function(runs, z, y, penalised, folds) {
+  plain <- function(rows) family$regress(z[rows, !penalised, drop = FALSE], y[rows], "covariates")
+  if (!any(penalised)) return(plain(TRUE))
+  certain <- !all(penalised) && any(sapply(unique(folds), function(k) plain(folds != k)$certain))
+  runs <- tryCatch(runs, error = function(e) if (!certain) stop(e))
+  if (is.null(runs)) return(within(plain(TRUE), coefficients <- c(numeric(sum(penalised)), coefficients)))
+  c(runs[[which.min(sapply(runs, function(run) run$summary$loss))]], list(runs = runs))
+}
+
+# Folds and resamples ----
+
+# Folds that are balanced in the strata and part no unit: shuffle, sort, and deal out in turn.
+deal <- function(strata, unit, n_folds) {
+  unit <- codes_of(unit)
+  size <- tabulate(unit)
+  shuffled <- sample(length(size))
+  dealt <- shuffled[order((rowsum(strata, unit) / size)[shuffled], -size[shuffled])]
+  rep_len(seq_len(n_folds), length(size))[order(dealt)][unit]
+}
+
+# Some of the participants, with the folds that tune lambda on them.
+split_of <- function(train, rows) list(rows = rows, folds = deal(family$strata(train$y)[rows], train$unit[rows], settings$n_folds))
+
+# The outer folds, participants x repeats; and for each of those folds, a split of the others.
+draw_splits <- function(train) {
+  restart()
+  outer <- if (length(settings$folds)) {
+    sapply(settings$folds, function(name) codes_of(column(train$table, name)))
+  } else {
+    replicate(settings$n_repeats, deal(family$strata(train$y), train$unit, settings$outer_folds))
+  }
+  inner <- lapply(seq_len(ncol(outer)), function(r) {
+    lapply(seq_len(max(outer[, r])), function(k) split_of(train, which(outer[, r] != k)))
+  })
+  list(outer = outer, inner = inner)
+}
+
+# Splits of the bootstrap resamples that have enough participants to tune on.
+draw_resamples <- function(train) {
+  restart()
+  n <- max(train$unit)
+  draws <- replicate(settings$n_bootstrap, rep(seq_along(train$y), tabulate(sample(n, replace = TRUE), n)[train$unit]), FALSE)
+  enough <- function(rows) family$units_to_tune(train$y[rows], train$unit[rows]) >= settings$fewest_to_tune
+  lapply(Filter(enough, draws), split_of, train = train)
+}
+
+# Orders of the participants. A group changes places with another of its size.
+draw_orders <- function(train) {
+  restart()
+  size <- tabulate(train$unit)[train$unit]
+  replicate(settings$n_permutations, simplify = FALSE, {
+    moved <- sample(length(train$y))
+    if (train$grouped) moved[order(size, train$unit)] <- order(size, sample(max(train$unit))[train$unit], moved)
+    moved
+  })
+}
+
+# The features in another order. The outcome and the covariates stay.
+reordered <- function(train, moved) {
+  features <- is_feature(train$x)
+  for (part in names(train$x)) train$x[[part]][, features] <- train$x[[part]][moved, features]
+  train
+}

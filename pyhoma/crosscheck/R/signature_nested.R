@@ -1,0 +1,87 @@
+# A metabolite signature by the nested protocol: the data ----
+
+family <- family_named(settings$family)
+cohorts <- open_cohorts(read_tables())
+train <- cohorts$internal
+
+# The model ----
+
+# Every step is learnt from the participants of one split: filter, transform, impute, scale and tune.
+fit_split <- function(train, split) {
+  x <- take(train$x, split$rows)
+  y <- train$y[split$rows]
+  kept <- usable(x) | !is_feature(x)
+  x <- take(x, TRUE, kept)
+  steps <- learn_steps(x)
+  z <- prepared(x, steps)
+  penalised <- is_feature(x) # covariates are always in the model
+  tune <- function(alpha) {
+    cv <- glmnet::cv.glmnet(
+      padded(z), y, family = family$name, alpha = alpha, foldid = split$folds,
+      penalty.factor = rep_len(as.numeric(penalised), ncol(padded(z)))
+    )
+    at_lambda(cv, alpha, penalised)
+  }
+  fit <- best_run(lapply(settings$l1_ratio, tune), z, y, penalised, split$folds)
+  c(fit, steps, list(z = z, kept = kept, threshold = family$threshold(y)))
+}
+fit_whole <- function(train) {
+  restart()
+  fit_split(train, split_of(train, seq_along(train$y)))
+}
+predict_fit <- function(fit, x) family$response(linear_predictor(prepared(take(x, TRUE, fit$kept), fit), fit))
+
+model <- fit_whole(train)
+cv <- model$cv # the cv.glmnet object: plot(cv), coef(cv, s = "lambda.min")
+
+# Scores out of sample ----
+
+# Each participant is scored by a fit that did not see them.
+cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
+  predicted <- threshold <- matrix(NA_real_, length(train$y), length(repeats))
+  for (r in repeats) for (split in splits$inner[[r]]) {
+    fit <- fit_split(train, split)
+    predicted[-split$rows, r] <- family$rounded(predict_fit(fit, take(train$x, -split$rows)))
+    if (length(fit$threshold)) threshold[-split$rows, r] <- fit$threshold
+  }
+  scored(train, predicted, threshold, splits$outer[, repeats, drop = FALSE])
+}
+score_cohorts <- function(cohorts, fit = fit_whole(cohorts$internal), rescaled = settings$scale_separately) {
+  external <- Map(cohorts[-1], names(cohorts)[-1], f = function(people, name) {
+    if (name %in% rescaled) fit <- scaled_to(fit, people$x)
+    scored(people, predict_fit(fit, people$x), fit$threshold)
+  })
+  c(list(internal = cross_validate(cohorts$internal, splits)), external)
+}
+
+splits <- draw_splits(train)
+scores <- list(signature = score_cohorts(cohorts, model))
+if (length(settings$covariates)) {
+  scores[["covariates only"]] <- score_cohorts(keep_columns(cohorts, !is_feature(train$x)), rescaled = NULL)
+}
+if (length(settings$without)) scores[[settings$without_name]] <- score_cohorts(without_features(cohorts))
+
+# The coefficients in bootstrap resamples, per SD of the whole cohort ----
+
+refits <- stack_rows(draw_resamples(train), f = function(split) {
+  fit <- fit_split(train, split)
+  replace(numeric(length(fit$kept)), fit$kept, fit$coefficients / fit$sd)[model$kept] * model$sd
+})
+
+# The tables ----
+
+# For two classes, the AUCs are those of cvAUC::cvAUC() over folds, and else of pROC::roc().
+results <- c(score_tables(scores), model_tables(model, refits))
+results$cv_curve <- stack_rows(function(run) run$curve, model$runs)
+results$change <- change_table(cohorts, scores$signature, held_out = TRUE)
+
+if (isTRUE(settings$n_permutations > 0)) {
+  first_repeat <- function(train) family$measure(cross_validate(train, splits, 1))
+  observed <- first_repeat(train)
+  null <- sapply(draw_orders(train), function(moved) first_repeat(reordered(train, moved)))
+  results$permutation <- data.frame(observed, p_value = (1 + sum(null >= observed - 1e-12)) / (1 + length(null)))
+  results$permutation_null <- data.frame(value = null)
+}
+
+print(results$performance, digits = 3, row.names = FALSE)
+write_results(c(results, cohort_tables(cohorts, model), list(cv = cv)))
