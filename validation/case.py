@@ -1,5 +1,6 @@
 """A validation case: an input, an R script, our answer, and a tolerance per quantity."""
 
+import functools
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
@@ -7,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyhoma.crosscheck.difference import largest_difference
+from pyhoma.crosscheck.r_data import r_files
+from pyhoma.crosscheck.script import r_scripts
 from validation import cases
 from validation.real_data import shared_folder
 
@@ -28,7 +31,7 @@ class Case:
     """`validation/R/<script>.R` and `ours` both get `inputs()`, and must give the same answers.
 
     An input is a number, a numeric array, a string or a list of strings. The script reads it as
-    `input("name")` and reports with `answer("name", value)`.
+    `input("name")` and reports with `answer("name", value)`. Bytes become a file of that name.
     """
 
     name: str
@@ -42,6 +45,24 @@ class Case:
         """The largest difference between us and R, per quantity."""
         ours = self.ours(self.inputs())
         return {q: largest_difference(ours[q.name], r_answers[q.name]) for q in self.quantities}
+
+
+def study_case(
+    name: str,
+    script: str,
+    run: Callable[[], Any],
+    ours: Callable[[Any], Values],
+    quantities: tuple[Quantity, ...],
+) -> Case:
+    """A case whose script calls `redo_study()`, to run the analysis.R of the study from `run`."""
+    study = functools.cache(run)
+    return Case(
+        name,
+        script,
+        lambda: r_scripts(study()) | r_files(study()),
+        lambda _: ours(study()),
+        quantities,
+    )
 
 
 def all_cases() -> dict[str, list[Case]]:

@@ -1,4 +1,4 @@
-"""Run a script of `validation/R` under plain Rscript, with no rpy2 and none of our R code."""
+"""Run a script of `validation/R` under plain Rscript, with no rpy2 and no code of the bridge."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,11 @@ def run(script: str, inputs: Sequence[Mapping[str, Any]]) -> RRun:
         for folder, values in zip(folders, inputs, strict=True):
             folder.mkdir()
             for name, value in values.items():
-                _write(folder, name, np.asarray(value))
+                if isinstance(value, bytes):
+                    (folder / name).parent.mkdir(exist_ok=True)
+                    (folder / name).write_bytes(value)
+                else:
+                    _write(folder, name, np.asarray(value))
         run_script(SCRIPTS / "_driver.R", SCRIPTS / f"{script}.R", *folders, cwd=temporary)
         answers = [{path.stem: _read(path) for path in f.glob("*.answer")} for f in folders]
         lines = Path(temporary, "versions.txt").read_text().splitlines()

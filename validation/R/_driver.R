@@ -20,6 +20,12 @@ answer <- function(name, value) {
   writeBin(as.double(c(length(dims), dims, value)), file.path(folder, paste0(name, ".answer")))
 }
 
+# Runs the analysis.R that came with the input, and leaves its objects to the caller.
+redo_study <- function() {
+  options(pyhoma.redo = TRUE)
+  source(file.path(folder, "analysis.R"), local = parent.frame())
+}
+
 for (folder in arguments[-1]) {
   RNGkind("default", "default", "default")
   source(arguments[1], local = new.env())

@@ -1,4 +1,4 @@
-"""Both protocols of the signature study, against plain R from the same seed."""
+"""Both protocols of the signature study, against their analysis.R from the same seed."""
 
 import functools
 
@@ -7,7 +7,8 @@ import pandas as pd
 
 import pyhoma
 from pyhoma.arrays import Floats
-from validation.case import Case, Quantity, Values
+from pyhoma.studies.signature.result import SignatureStudy
+from validation.case import Quantity, Values, study_case
 from validation.inputs import package_data
 
 FITS = 1e-9, "the same glmnet fits, of data scaled with other rounding"
@@ -36,31 +37,26 @@ def _table(x: Floats, **columns: Floats) -> pd.DataFrame:
     return pd.DataFrame(x).add_prefix("x").assign(**columns)
 
 
-def nested_inputs(name: str, family: str, grouped: bool, **settings: object) -> Values:
+def nested_study(name: str, grouped: bool, **settings: object) -> SignatureStudy:
     x, y = package_data(name)
     rows = np.arange(len(y))
-    groups = rows * 2 // 5 if grouped else rows
-    return {"x": x[:, :8], "y": y, "groups": groups + 1, "family": family, "seed": 3, **settings}
-
-
-def nested(given: Values) -> Values:
-    table = _table(given["x"], y=given["y"], group=given["groups"])
-    study = pyhoma.metabolite_signature(
-        table,
+    return pyhoma.metabolite_signature(
+        _table(x[:, :8], y=y, group=1 + (rows * 2 // 5 if grouped else rows)),
         outcome="y",
         features="x*",
         covariates="x7",
         groups="group",
-        family=given["family"],
-        l1_ratio=tuple(given["l1_ratio"]),
-        lambda_rule=given["rule"],
-        seed=given["seed"],
+        seed=3,
         n_folds=4,
         outer_folds=4,
         n_repeats=2,
         n_bootstrap=4,
         n_permutations=1,
+        **settings,
     )
+
+
+def nested(study: SignatureStudy) -> Values:
     main = study.performance.iloc[0]
     return {
         "coefficients": study.coefficients["coefficient"],
@@ -75,40 +71,32 @@ def nested(given: Values) -> Values:
     }
 
 
-def published_inputs(family: str) -> Values:
+def published_study(family: str) -> SignatureStudy:
     """glmnet's example as two cohorts with gaps; the second has a simulated follow-up."""
     x, value = package_data("QuickStartExample")
     x, rng = x[:, :7], np.random.default_rng(1)
     x[::13, 1] = x[::17, 4] = x[40::4, 6] = np.nan
     weight_change = rng.normal(size=60)
-    return {
-        "x": x[:40],
-        "value": value[:40],
-        "new_x": x[40:],
-        "new_value": value[40:],
-        "later": value[40:] / 2 + weight_change + rng.normal(size=60),
-        "weight_change": weight_change,
-        "family": family,
-        "seed": 5,
-    }
-
-
-def published(given: Values) -> Values:
-    visit = {"later": given["later"], "before": np.zeros(60), "after": given["weight_change"]}
-    study = pyhoma.metabolite_signature(
-        _table(given["x"], y=given["value"]),
+    later = value[40:] / 2 + weight_change + rng.normal(size=60)
+    return pyhoma.metabolite_signature(
+        _table(x[:40], y=value[:40]),
         outcome="y",
         features="x*",
-        external=_table(given["new_x"], y=given["new_value"], **visit),
+        external=_table(
+            x[40:], y=value[40:], later=later, before=np.zeros(60), after=weight_change
+        ),
         protocol="published",
-        family=given["family"],
-        seed=given["seed"],
+        family=family,
+        seed=5,
         n_folds=4,
         n_runs=5,
         followup="later",
         weight="before",
         followup_weight="after",
     )
+
+
+def published(study: SignatureStudy) -> Values:
     main = study.performance[study.performance["metric"].isin(["auc", "r"])]
     return {
         "coefficients": [study.model.intercept, *study.model.coefficients],
@@ -119,29 +107,32 @@ def published(given: Values) -> Values:
 
 
 CASES = [
-    Case(
+    study_case(
         "BinomialExample, in groups",
         "signature_nested",
-        functools.partial(
-            nested_inputs, "BinomialExample", "binomial", True, l1_ratio=[0.5], rule="min"
-        ),
+        functools.partial(nested_study, "BinomialExample", True, family="binomial", l1_ratio=0.5),
         nested,
         NESTED + BINARY,
     ),
-    Case(
+    study_case(
         "QuickStartExample, mix tuned, lambda.1se",
         "signature_nested",
         functools.partial(
-            nested_inputs, "QuickStartExample", "gaussian", False, l1_ratio=[0.2, 1], rule="1se"
+            nested_study,
+            "QuickStartExample",
+            False,
+            family="gaussian",
+            l1_ratio=[0.2, 1],
+            lambda_rule="1se",
         ),
         nested,
         NESTED,
     ),
     *(
-        Case(
+        study_case(
             f"QuickStartExample with gaps, {family}",
             "signature_published",
-            functools.partial(published_inputs, family),
+            functools.partial(published_study, family),
             published,
             PUBLISHED,
         )
