@@ -1,5 +1,6 @@
 """Where a result came from, and what was left out of it."""
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -12,6 +13,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from pyhoma.notes import Note, Severity
 from pyhoma.wording import counted, joined
 
 NAMES_SHOWN = 12
@@ -27,12 +29,13 @@ class Omission:
     reason: str
     names: tuple[str, ...]  # column names, or row labels
     cohort: str = ""
+    shareable_reason: str = ""  # where `reason` may point to a person
 
     def sentence(self) -> str:
         """Rows by count and columns by name, with the reason."""
         count = counted(len(self.names), self.what.removesuffix("s"))
-        cohort = f" of the {self.cohort} cohort" * bool(self.cohort)
-        names = f" ({joined(self.names, NAMES_SHOWN)})" * (self.what == "columns")
+        cohort = f" of the {self.cohort} cohort" if self.cohort else ""
+        names = f" ({joined(self.names, NAMES_SHOWN)})" if self.what == "columns" else ""
         return f"Left out {count}{cohort}{names}: {self.reason}."
 
 
@@ -45,16 +48,43 @@ class Provenance:
     versions: Mapping[str, str]
     input_hash: str
     left_out: tuple[Omission, ...] = ()
-    notes: tuple[str, ...] = ()  # whatever else was done to the data, a sentence each
+    noted: tuple[Note, ...] = ()  # whatever else was done to the data, or seen in them
+    shareable_settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A sentence for each note."""
+        return tuple(note.sentence() for note in self.noted)
+
+    def said(self, severity: Severity) -> list[str]:
+        """The sentences of one severity."""
+        return [note.sentence() for note in self.noted if note.kind.severity == severity]
 
     def caveats(self) -> list[str]:
         """A sentence for each thing that was left out or changed."""
         return [*(omission.sentence() for omission in self.left_out), *self.notes]
 
+    def shareable(self) -> "Provenance":
+        """The record for a report, in which no sentence or setting points to a person."""
+        return dataclasses.replace(
+            self,
+            settings={**self.settings, **self.shareable_settings},
+            left_out=tuple(
+                dataclasses.replace(o, reason=o.shareable_reason or o.reason) for o in self.left_out
+            ),
+            noted=tuple(note.shareable() for note in self.noted),
+        )
+
     def left_out_table(self) -> pd.DataFrame:
         """A row per reason. Rows are only counted, as their labels can identify people."""
         rows = [
-            (o.cohort, o.what, len(o.names), o.reason, ", ".join(o.names) * (o.what == "columns"))
+            (
+                o.cohort,
+                o.what,
+                len(o.names),
+                o.reason,
+                ", ".join(o.names) if o.what == "columns" else "",
+            )
             for o in self.left_out
         ]
         return pd.DataFrame(rows, columns=["cohort", "what", "count", "reason", "names"])

@@ -25,6 +25,7 @@ from pydantic.fields import FieldInfo
 from pyhoma.errors import DataError
 
 S = TypeVar("S")
+Function = TypeVar("Function", bound=Callable[..., Any])
 Subject = TypeVar("Subject")
 Returned = TypeVar("Returned")
 
@@ -39,6 +40,18 @@ def one_as_many(value: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's and pandas' own
     return (value,) if isinstance(value, str | int | float) else value
 
+
+@dataclasses.dataclass(frozen=True)
+class Role:
+    """Marks a setting that names columns, for the preparation to resolve and a copy to hold."""
+
+    part: str = ""  # what they are, if a range or pattern of features is to pass over them
+    optional: bool = False  # a cohort may lack them
+    labels: bool = False  # every row must have one, and the study gets them as codes
+    values: bool = True  # false if this setting alone makes no use of their values
+
+
+SOURCE = "a source of the outcome"
 
 SampleKind = Literal["rejection", "rounding"]
 Texts = Annotated[tuple[str, ...], BeforeValidator(one_as_many)]
@@ -91,27 +104,65 @@ def _describe(problem: Mapping[str, Any], cls: Any) -> str:
     return f"{name}: {reason[0].lower()}{reason[1:]}; got {reprlib.repr(problem['input'])}."
 
 
+def roles_of(values: Any) -> dict[str, Role]:
+    """The settings that name columns."""
+    marks = ((n, mark) for n, field in fields_of(type(values)).items() for mark in field.metadata)
+    return {name: mark for name, mark in marks if isinstance(mark, Role)}
+
+
+def columns_in(value: Any) -> list[str]:
+    """The names in such a setting, whether it holds none, one, several or named blocks."""
+    if value is None or isinstance(value, str):
+        return [] if value is None else [value]
+    parts = value.values() if isinstance(value, Mapping) else value
+    return [name for part in parts for name in columns_in(part)]
+
+
+def changed(values: Any) -> set[str]:
+    """The settings that differ from their defaults."""
+    return {f.name for f in dataclasses.fields(values) if getattr(values, f.name) != f.default}
+
+
+def check_applies(values: Any, switch: str, choices: Mapping[str, Any]) -> None:
+    """Refuse a setting that is among the `own_settings` of other `choices` than the chosen one."""
+    idle = changed(values) - set(choices[getattr(values, switch)].own_settings)
+    for value, choice in choices.items():
+        if names := [name for name in choice.own_settings if name in idle]:
+            raise DataError(f"{names[0]} applies only with {switch}={value!r}. Leave it out.")
+
+
+def documented(cls: Any) -> Callable[[Function], Function]:
+    """Show the settings, with their help, as a function's keywords in place of `**keywords`."""
+
+    def decorate(function: Function) -> Function:
+        own = inspect.signature(function)
+        *named, _ = own.parameters.values()
+        function.__signature__ = own.replace(parameters=[*named, *_keywords(cls)])  # type: ignore[attr-defined]
+        lines = [f"{name}\n    {field.description}" for name, field in fields_of(cls).items()]
+        head = [inspect.getdoc(function) or "", "", "Keywords", "-" * 8]
+        function.__doc__ = "\n".join([*head, *lines])
+        return function
+
+    return decorate
+
+
 def takes(
     cls: Callable[..., S],
 ) -> Callable[[Callable[[Subject, S], Returned]], Callable[..., Returned]]:
     """Turn `function(subject, settings)` into `function(subject, **keywords)`, with help."""
 
-    def decorate(
-        function: Callable[[Subject, S], Returned],
-    ) -> Callable[..., Returned]:
-        subject = next(iter(inspect.signature(function).parameters.values()))
+    def decorate(function: Callable[[Subject, S], Returned]) -> Callable[..., Returned]:
+        subject = next(iter(inspect.signature(function).parameters))
 
+        @documented(cls)
         @functools.wraps(function)
         def call(*args: Any, **keywords: Any) -> Returned:
-            if subject.name in keywords:
-                args = (*args, keywords.pop(subject.name))
+            if subject in keywords:
+                args = (*args, keywords.pop(subject))
             if len(args) != 1:
-                raise TypeError(f"{function.__name__}() takes {subject.name}, then keywords only")
+                raise TypeError(f"{function.__name__}() takes {subject}, then keywords only")
             return function(args[0], build(cls, keywords))
 
-        call.__signature__ = inspect.Signature([subject, *_keywords(cls)])  # type: ignore[attr-defined]
-        lines = [f"{name}\n    {field.description}" for name, field in fields_of(cls).items()]
-        call.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Keywords", "-" * 8, *lines])
         return call
 
     return decorate
@@ -139,13 +190,16 @@ def as_dict(values: Any) -> dict[str, Any]:
 
 @settings
 class StudySettings:
-    """What both studies take."""
+    """What every study takes."""
 
     outcome: Annotated[
-        str, Field(description="The outcome's column, or the name for a computed HOMA-IR.")
+        str,
+        Role("the outcome"),
+        Field(description="The outcome's column, or the name for a computed HOMA-IR."),
     ]
     features: Annotated[
         Texts,
+        Role(),
         Field(
             min_length=1,
             description="Features: names, first:last ranges, patterns with *, or @list files.",
@@ -153,12 +207,19 @@ class StudySettings:
     ]
     exclude: Annotated[Texts, Field(description="Columns to take out of the features.")] = ()
     where: Where = ()
-    log: Log = ()
+    # Each study says which forms it takes.
+    covariates: Annotated[Any, Role("a covariate"), Field(default_factory=tuple)]
+    categorical: Annotated[
+        Texts, Role(), Field(description="Covariates whose numbers are codes for categories.")
+    ] = ()
+    log: Annotated[Log, Role(values=False)] = ()
     log_offset: LogOffset = 0.0
     glucose: Annotated[
-        str | None, Field(description="Fasting glucose; with insulin, HOMA-IR is computed.")
+        str | None,
+        Role(SOURCE),
+        Field(description="Fasting glucose; with insulin, HOMA-IR is computed."),
     ] = None
-    insulin: Annotated[str | None, Field(description="Fasting insulin.")] = None
+    insulin: Annotated[str | None, Role(SOURCE), Field(description="Fasting insulin.")] = None
     glucose_unit: Annotated[str | None, Field(description="mmol/L or mg/dL.")] = None
     insulin_unit: Annotated[str | None, Field(description="uU/mL (mIU/L) or pmol/L.")] = None
     insulin_factor: Annotated[
@@ -166,8 +227,21 @@ class StudySettings:
     ] = 6.0
     groups: Annotated[
         str | None,
+        Role("the groups"),
         Field(description="A column, such as school or family, whose rows no split may part."),
     ] = None
+    person: Annotated[
+        str | None,
+        Role("the ID"),
+        Field(
+            description="A column of IDs. Nobody may be on both sides of a split or in two cohorts."
+        ),
+    ] = None
+    describe: Annotated[
+        Texts,
+        Role(),
+        Field(description="Further columns for the cohort table, such as age and sex."),
+    ] = ()
     seed: Annotated[
         int, Field(gt=-(2**31), lt=2**31, description="The seed, as in R's set.seed.")
     ] = 1

@@ -17,7 +17,8 @@ from pyhoma.simulate import simulate_cohorts
 from pyhoma.spreadsheet import csv_bytes
 from pyhoma.studies.associations.settings import AssociationSettings
 from pyhoma.studies.signature.settings import SignatureSettings
-from pyhoma.studyfile.plan import Plan, Study, TableFile
+from pyhoma.studies.study import Study
+from pyhoma.studyfile.plan import Plan, TableFile
 
 _TRAIN, _EXTERNAL, _TRUTH = "simulated_train.csv", "simulated_external.csv", "simulated_truth.csv"
 _METABOLITES = ("Alanine:TG 54:6",)
@@ -82,8 +83,8 @@ def _plans(data: Path) -> dict[str, Plan]:
         describe=("Age", "Sex", "BMI", "Glucose", "Insulin"),
     )
     return {
-        "associations": Plan(associations, train),
-        "signature": Plan(signature, train, {"external": external}),
+        "associations": Plan("associations", associations, train),
+        "signature": Plan("signature", signature, train, {"external": external}),
     }
 
 

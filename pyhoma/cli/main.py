@@ -11,14 +11,15 @@ from importlib import metadata
 
 from pyhoma.cli import terminal
 from pyhoma.errors import DataError
+from pyhoma.studies import KINDS
 from r_bridge import RError, RNotFoundError
 
-# Each is a module here with `add_arguments` and `run`. Only the chosen one is imported.
+_STUDIES = {kind.command: kind for kind in KINDS.values()}
+# Each other is a module here with `add_arguments` and `run`. Only the chosen one is imported.
 COMMANDS = {
     "demo": "Run both studies on a simulated cohort.",
     "inspect": "Show what is read from a table, and a starter study file.",
-    "associations": "Net associations of an outcome with features, adjusted for covariates.",
-    "signature": "Build and validate a metabolite signature.",
+    **{command: kind.purpose for command, kind in _STUDIES.items()},
     "run": "Run a study file.",
     "predict": "Score new people with a saved model. Needs no R.",
     "verify": "Redo a study in plain R, and compare.",
@@ -73,7 +74,8 @@ def _parsers(chosen: str) -> tuple[argparse.ArgumentParser, Mapping[str, argpars
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         if name == chosen:
-            module = importlib.import_module(f"pyhoma.cli.{name}")
-            module.add_arguments(command)
+            kind = [_STUDIES[name]] if name in _STUDIES else []
+            module = importlib.import_module(f"pyhoma.cli.{'study' if kind else name}")
+            module.add_arguments(command, *kind)
             command.set_defaults(run=module.run)
     return parser, commands.choices

@@ -2,7 +2,7 @@
 
 import argparse
 
-from pyhoma.cli import flags, studies
+from pyhoma.cli import flags, running
 from pyhoma.studyfile.toml import STUDY_FILE, read_plan
 
 
@@ -10,9 +10,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "study", type=flags.path, metavar="STUDY.toml", help="The study file, or an output folder."
     )
-    studies.add_output(parser)
+    running.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     path = arguments.study / STUDY_FILE if arguments.study.is_dir() else arguments.study
-    studies.conduct(read_plan(path), arguments)
+    running.run_and_write(read_plan(path), arguments)

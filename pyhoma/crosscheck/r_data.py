@@ -14,20 +14,21 @@ from pyhoma.crosscheck.studies import recipe_of
 from pyhoma.reading.cells import label_of, labels
 from pyhoma.reading.columns import Names
 from pyhoma.reading.spellings import MISSING
-from pyhoma.studyfile.needed import cohort_tables, used_columns
-from pyhoma.studyfile.plan import Study
+from pyhoma.studies.study import Study
+from pyhoma.studyfile.copies import used_columns
 
 
 def r_files(study: Study) -> dict[str, bytes]:
     """What the script reads: a list of cohorts, with their columns under the training names."""
     recipe, cohorts = recipe_of(study), {}
-    for cohort, table in cohort_tables(study).items():
+    pairs = zip(study.given_tables.items(), study.prepared.all.values(), strict=True)
+    for (cohort, table), people in pairs:
         found = used_columns(study, table)
         positions = Names.of(table).positions(found.values())
         columns = (_for_r(table.iloc[:, position]) for position in positions)
         cohorts[cohort] = dict(zip(found, columns, strict=True))
-        if cohort in recipe.grouped_by:
-            codes = pd.factorize(labels(table, recipe.grouped_by[cohort]))[0]
+        if people.grouped_by:
+            codes = pd.factorize(labels(table, people.grouped_by))[0]
             cohorts[cohort]["(group)"] = np.where(codes < 0, np.nan, codes + 1)
     files = {"data": cohorts, **recipe.data()}
     return {f"participants/{name}.rds": _rds(value) for name, value in files.items()}

@@ -16,7 +16,7 @@ from pyhoma.reading import spellings
 from pyhoma.reading.columns import fold, wildcard
 from pyhoma.reading.filters import resolve_condition
 from pyhoma.settings import as_dict
-from pyhoma.studyfile.plan import Study
+from pyhoma.studies.study import Study
 
 SCRIPT, FUNCTIONS, SCORER = "analysis.R", "functions.R", "score.R"
 
@@ -66,7 +66,7 @@ def _settings(study: Study, recipe: Recipe) -> dict[str, Any]:
     own = {name: value for name, value in as_dict(s).items() if name not in {*first, "n_jobs"}}
     derived = {
         "where": list(_conditions(study.data, s.where)),
-        "levels": recipe.levels,
+        "levels": study.prepared.design.levels,
         "homa_divisor": glucose and insulin and divisor(glucose, insulin, s.insulin_factor),
     }
     return {**first, **own, **derived, **recipe.settings}

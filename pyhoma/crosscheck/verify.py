@@ -23,8 +23,9 @@ from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
 from pyhoma.scoring.model import load_model
+from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
-from pyhoma.studyfile.plan import Plan, Study
+from pyhoma.studyfile.plan import Plan
 from pyhoma.studyfile.toml import STUDY_FILE, read_plan
 from r_bridge.rscript import run_script
 from r_bridge.runtime import find_r

@@ -12,6 +12,7 @@ from pyhoma.errors import DataError
 from pyhoma.explore.columns import few_levels
 from pyhoma.explore.settings import CohortTableSettings
 from pyhoma.explore.significance import chi_squared_test, welch_test
+from pyhoma.notes import Kind
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import is_categorical, level_codes
 from pyhoma.provenance import Provenance
@@ -140,7 +141,7 @@ def _categories(
     percents = 100 * counts / np.where(n > 0, n, np.nan)
     p_value, least_expected = chi_squared_test(counts.astype(float))
     if least_expected < 5:
-        record.notes.append(f"An expected count of {name} is under 5, so its p-value is rough.")
+        record.notes.append(Kind.SMALL_EXPECTED_COUNT(column=name))
     rows, figures = [], []
     for level, count, percent in zip(levels, counts, percents, strict=True):
         cells = (f"{_text(share, 1)} ({k:,})" for share, k in zip(percent, count, strict=True))
@@ -157,7 +158,7 @@ def _measurement(
     own = Record()
     columns = [numbers(table, [name], own)[:, 0] for table in tables.values()]
     if own.notes:
-        record.notes.append(f"Values of {name} below a detection limit count as low.")
+        record.notes.append(Kind.COUNTED_AS_LOW(column=name))
     present = [column[~np.isnan(column)] for column in columns]
     n = np.array([len(values) for values in present])
     mean, sd, median, q1, q3 = np.transpose([_describe(values) for values in present])

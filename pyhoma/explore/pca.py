@@ -11,6 +11,7 @@ from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.explore.columns import choose, varying
 from pyhoma.explore.settings import PcaSettings
+from pyhoma.notes import Kind
 from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import standardise
@@ -109,7 +110,7 @@ def pca(table: pd.DataFrame, settings: PcaSettings) -> Pca:
     components = principal_components(z, settings.n_components)
     kept = components.scores.shape[1]
     if kept < settings.n_components:
-        record.notes.append(f"The data have rank {kept}, so there are no further components.")
+        record.notes.append(Kind.RANK_REACHED(rank=kept))
     labels = [f"PC{number + 1}" for number in range(kept)]
     return Pca(
         pd.DataFrame(components.scores, index=rows, columns=labels),
@@ -172,7 +173,7 @@ def _complete(
         return values, rows
     if impute:
         ConditionalMean.learn(values).fill(values)
-        record.notes.append(f"Missing values ({missing.sum():,}) were imputed.")
+        record.notes.append(Kind.IMPUTED(count=int(missing.sum())))
         return values, rows
     incomplete = missing.any(axis=1)
     if (~incomplete).sum() < 2:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from pyhoma.measures.auc import roc
 from pyhoma.measures.intervals import LEVEL, normal_quantile, wilson
 from pyhoma.measures.scores import Scores
 
@@ -14,6 +13,8 @@ _THRESHOLDS = np.arange(1, 100) / 100
 
 def roc_curve(scores: Scores) -> pd.DataFrame:
     """Sensitivity with a pointwise band, on a grid of specificities."""
+    from pyhoma.measures.auc import roc  # R's side, which scoring and the scan do without
+
     bands = [roc(scores.observed, repeat, level=LEVEL).band for repeat in scores.predicted]
     return pd.DataFrame(np.mean(bands, axis=0), columns=bands[0].columns)
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.models.glm import expit, linear, logistic, logit
 from pyhoma.prepare.transform import constant_columns
-from pyhoma.studies.signature.regression import logit, regress, response
 
 
 class Measure(NamedTuple):
@@ -57,17 +57,17 @@ def calibration_intercept(observed: Floats, predicted: Floats) -> Measure:
     from scipy.optimize import brentq  # slow to import; Newton's steps overshoot a large shift
 
     link = logit(predicted)
-    shift = brentq(lambda a: (observed - response(a + link, "binomial")).sum(), -70, 70, xtol=1e-14)
-    fitted = response(shift + link, "binomial")
+    shift = brentq(lambda a: (observed - expit(a + link)).sum(), -70, 70, xtol=1e-14)
+    fitted = expit(shift + link)
     return Measure(shift, (observed - fitted) / (fitted @ (1 - fitted)))
 
 
 def calibration_slope(observed: Floats, predicted: Floats) -> Measure:
     """The slope of `glm(y ~ logit(p))`."""
     link = logit(predicted)
-    if np.ptp(link) < 1e-9 or not (fit := regress(link[:, None], observed, "binomial")).converged:
+    if np.ptp(link) < 1e-9 or not (fit := logistic(link[:, None], observed)).converged:
         return _undefined(observed)
-    fitted = response(fit.intercept + fit.coefficients[0] * link, "binomial")
+    fitted = expit(fit.intercept + fit.coefficients[0] * link)
     weights = fitted * (1 - fitted)
     centred = link - np.average(link, weights=weights)
     return Measure(fit.coefficients[0], centred * (observed - fitted) / (weights @ centred**2))
@@ -102,7 +102,7 @@ def refit_adjusted_r2(x: Floats, observed: Floats) -> float:
     residual_df = len(x) - 1 - (np.linalg.matrix_rank(centred) if x.size else 0)
     if residual_df < 1:
         return np.nan
-    fit = regress(x, observed, "gaussian")
+    fit = linear(x, observed)
     left = 1 - r2(observed, fit.intercept + x @ fit.coefficients).value
     return float(1 - left * (len(x) - 1) / residual_df)
 

@@ -6,18 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
-from pyhoma.studies.signature.regression import is_above
+from pyhoma.target import Target
+
+# An empty model scores everyone at the prevalence, give or take rounding. Nobody is above it.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     """Probabilities, or predicted values, beside the outcome."""
 
-    observed: Floats  # per row; 0 and 1 for a binary outcome
+    target: Target
     predicted: Floats  # repeats x rows; one repeat unless there are `folds`
     threshold: Floats | float = np.nan  # of the model that gave each score
     folds: Ints | None = None  # repeats x rows, from 1, for repeated K-fold scores
     groups: Ints | None = None  # a code per row, where rows are not independent
+
+    @property
+    def observed(self) -> Floats:
+        """The outcome of each row."""
+        return self.target.y
 
     @property
     def independent(self) -> bool:
@@ -41,3 +49,8 @@ def in_two_class_folds(observed: Floats, folds: Ints) -> Mask:
     """The rows whose fold has an AUC."""
     events = np.bincount(folds, weights=observed)
     return ((events > 0) & (events < np.bincount(folds)))[folds]
+
+
+def is_above(scores: Floats, threshold: Floats | float) -> Mask:
+    """Who is called positive."""
+    return scores > threshold + _ROUNDING

@@ -4,20 +4,16 @@ import json
 import os
 from pathlib import Path
 
-import pandas as pd
-
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCRIPT, r_scripts
 from pyhoma.errors import DataError
 from pyhoma.output.folder import check_folder, listed_files, write_folder
-from pyhoma.provenance import hash_tables
+from pyhoma.provenance import Provenance, hash_tables
 from pyhoma.reading.origin import origin_of
 from pyhoma.spreadsheet import csv_bytes
-from pyhoma.studies.signature.settings import SignatureSettings
-from pyhoma.studyfile.anonymous import anonymous
-from pyhoma.studyfile.copies import copy_files
-from pyhoma.studyfile.needed import cohort_tables, needed_tables
-from pyhoma.studyfile.plan import Plan, Study
+from pyhoma.studies.study import Study
+from pyhoma.studyfile.copies import copy_files, needed_tables
+from pyhoma.studyfile.plan import Plan
 from pyhoma.studyfile.toml import STUDY_FILE, format_plan
 
 REPORT = "report.html"
@@ -51,9 +47,8 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
 
 def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
     """All but the report and its figures."""
-    tables = study.tables()
-    left_out = tables["left_out"].assign(reason=anonymous(study, tables["left_out"]["reason"]))
-    tables["left_out"] = left_out
+    record = study.provenance.shareable()
+    tables = study.own_tables() | {"left_out": record.left_out_table()}
     files = {f"tables/{name}.csv": csv_bytes(table) for name, table in tables.items()}
     copies = {}
     if participants:
@@ -63,11 +58,9 @@ def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) 
         copies = copy_files(needed)
         files |= r_files(study) | copies
         plan = plan.with_copies([folder / name for name in copies], hash_tables(needed))
-    files |= r_scripts(study)
-    if isinstance(study.settings, SignatureSettings):
-        files["model.json"] = study.model.to_json().encode()
+    files |= r_scripts(study) | study.files()
     files[STUDY_FILE] = format_plan(plan, folder).encode()
-    files["provenance.json"] = _provenance(study, left_out)
+    files["provenance.json"] = _provenance(record)
     _check_input_stays(study, folder, listed_files(folder).keys() - copies.keys())
     return files
 
@@ -75,7 +68,7 @@ def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) 
 def _check_input_stays(study: Study, folder: Path, replaced: set[str]) -> None:
     """New results replace the old ones, and with them what may be the only copy of the data."""
     doomed = {(folder / name).resolve() for name in replaced}
-    for origin in filter(None, map(origin_of, cohort_tables(study).values())):
+    for origin in filter(None, map(origin_of, study.given_tables.values())):
         for path in (origin.path, *map(Path, origin.settings.join)):
             if path.resolve() in doomed:
                 raise DataError(
@@ -84,10 +77,13 @@ def _check_input_stays(study: Study, folder: Path, replaced: set[str]) -> None:
                 )
 
 
-def _provenance(study: Study, left_out: pd.DataFrame) -> bytes:
-    settings = {**study.provenance.settings, "where": anonymous(study, study.settings.where)}
-    record = vars(study.provenance) | {
-        "settings": settings,
-        "left_out": left_out.to_dict("records"),
+def _provenance(record: Provenance) -> bytes:
+    content = {
+        "settings": record.settings,
+        "seed": record.seed,
+        "versions": record.versions,
+        "input_hash": record.input_hash,
+        "left_out": record.left_out_table().to_dict("records"),
+        "notes": record.notes,
     }
-    return json.dumps(record, indent=1, ensure_ascii=False).encode()
+    return json.dumps(content, indent=1, ensure_ascii=False).encode()

@@ -1,13 +1,11 @@
 """Values below a detection limit, which are low and not missing at random."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.errors import DataError
-from pyhoma.prepare import plain
 from pyhoma.prepare.transform import constant_columns, standardise
 
 
@@ -42,11 +40,3 @@ class DetectionLimits:
             bound = np.fmin(bound, limits[rows, columns])
         floor = np.where(bound >= 0, bound / 2, -np.inf)
         values[rows, columns] = np.maximum(bound - self.step[columns], floor)
-
-    @classmethod
-    def from_plain(cls, stored: Any, n_columns: int) -> Self:
-        """What `plain.to_plain` gave, or a `DataError` if it is damaged."""
-        learnt = cls(**plain.arrays_from_plain(stored, n_columns, bound=1, step=1))
-        if (learnt.step < 0).any():
-            raise DataError("The step below a detection limit cannot be negative.")
-        return learnt

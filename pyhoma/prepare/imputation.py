@@ -7,13 +7,12 @@ cells m, their conditional mean is (I - B_m B_m')^-1 B_m B'z.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.prepare import plain
 from pyhoma.prepare.transform import standardise
 
 MAX_AXES = 64
@@ -70,16 +69,12 @@ class ConditionalMean:
         above[bent] = np.expm1(above[bent]) / bend[bent]
         return np.clip(low + above, low, self.high[columns])
 
-    @classmethod
-    def from_plain(cls, stored: Any, n_columns: int) -> Self:
-        """The imputer that `plain.to_plain` gave, or a `DataError` if it is damaged."""
-        dimensions = {"low": 1, "high": 1, "bend": 1, "mean": 1, "sd": 1, "axes": 2}
-        model = cls(**plain.arrays_from_plain(stored, n_columns, **dimensions))
-        if ((model.low > model.high) | (model.bend < 0) | (model.sd <= 0)).any():
+    def check(self) -> None:
+        """Refuse stored numbers that no training rows could have given."""
+        if ((self.low > self.high) | (self.bend < 0) | (self.sd <= 0)).any():
             raise DataError("The imputer needs low <= high, bend >= 0 and sd > 0 in every column.")
-        if (np.linalg.svd(model.axes, compute_uv=False) >= 1).any():
+        if (np.linalg.svd(self.axes, compute_uv=False) >= 1).any():
             raise DataError("The imputer's axes describe no covariance matrix.")
-        return model
 
 
 def _bend(above: Floats, missing: Mask) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.notes import Kind, Note
 from pyhoma.prepare.codes import check_codes, suspected_codes
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.transform import check_logs, take_logs
@@ -21,7 +22,7 @@ class Record:
     """What was left out or changed on the way from a table to a result."""
 
     left_out: list[Omission] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def leave_out(self, what: Any, reason: str, names: Sequence[Any]) -> None:
         """Note the "rows" or "columns" left out for `reason`, if there are any."""
@@ -38,7 +39,7 @@ class Record:
             versions=python_versions(),
             input_hash=hash_tables(tables),
             left_out=tuple(self.left_out),
-            notes=tuple(self.notes),
+            noted=tuple(self.notes),
         )
 
 
@@ -55,10 +56,7 @@ def numbers(
     if cells.below is not None and cells.below.any():
         limits = DetectionLimits.learn(cells.values, cells.limits)
         limits.fill(cells.values, cells.below, cells.limits)
-        record.notes.append(
-            f"Values below a detection limit ({cells.below.sum():,}) were set below their "
-            "column's smallest measured value."
-        )
+        record.notes.append(Kind.BELOW_LIMIT(count=int(cells.below.sum())))
     if logged:
         chosen = pd.Index(names).isin(logged)
         check_logs(cells.values, names, chosen, log_offset, table)

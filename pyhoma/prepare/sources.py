@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
+from pyhoma.notes import Kind, Note
 from pyhoma.prepare.homa import is_homa
 from pyhoma.reading.cells import meanings
 from pyhoma.reading.columns import Names
 from pyhoma.settings import StudySettings
-from pyhoma.wording import listing
 
 # Units, and words for a visit, a sample or a transform, which leave the substance the same.
 _QUALIFIERS = re.compile(
@@ -23,10 +23,6 @@ _INSULIN = re.compile(r"(f|log|ln|fasting)?ins(ulin)?|fpi")
 _GLUCOSE = re.compile(r"(d|f|log|ln|fasting)?(glc|gluc(ose)?)|fpg")
 _MAYBE_GLUCOSE = re.compile(f"{_GLUCOSE.pattern}|glu")  # or glutamate
 _INDEXES = re.compile(r"quicki|matsuda|mcauley", re.IGNORECASE)
-_BY_NAME = "is part of HOMA-IR or akin to it, which flatters the result. See without and exclude."
-_BY_VALUES = (
-    "alone ranks people almost as the outcome does. If the outcome was derived from it, exclude it."
-)
 _ALIKE = 0.9  # a rank correlation with the outcome that no independent measurement has
 _SAME = 0.95  # a rank correlation of one measurement with itself, after rounding
 _ENOUGH = 20  # rows, for that to be no accident
@@ -61,23 +57,18 @@ def sources_in(table: pd.DataFrame, settings: StudySettings) -> list[str]:
 
 def warnings_of(
     names: Sequence[str], x: Floats, outcome: Floats, settings: StudySettings
-) -> Iterator[str]:
-    """Sentences on the model's columns that seem to be part of the outcome."""
+) -> Iterator[Note]:
+    """Notes on the model's columns that seem to be part of the outcome."""
     parts = _indexes(names) + _named(_INSULIN, names) + _named(_GLUCOSE, names)
     if parts and _about_homa(settings):
-        yield f"By name, {listing(parts)} in the model {_BY_NAME}"
+        yield Kind.SOURCE_BY_NAME(names=parts)
     target = pd.Series(outcome).rank()
     # Against two classes, even a column that separates them has a correlation below 1.
     ceiling = np.corrcoef(target, target.rank(method="first"))[0, 1]
     bar = _ALIKE if target.nunique() > 2 else 0.99
     alike = np.abs(_rank_correlations(pd.DataFrame(x), target)) >= bar * ceiling
     if alike.any():
-        yield f"{listing(np.array(names)[alike].tolist())} {_BY_VALUES}"
-
-
-def is_warning(note: str) -> bool:
-    """Whether a note is from `warnings_of`, and so may overturn the finding."""
-    return note.endswith((_BY_NAME, _BY_VALUES))
+        yield Kind.SOURCE_BY_VALUES(names=np.array(names)[alike].tolist())
 
 
 def _rank_correlations(table: pd.DataFrame, other: pd.Series) -> Floats:

@@ -48,6 +48,17 @@ def measurements(table: pd.DataFrame, names: Iterable[str]) -> Measurements:
     return Measurements(names, values, below, limits)
 
 
+def exact_values(table: pd.DataFrame, column: str) -> Floats:
+    """A column that must be known exactly, where it is known at all."""
+    cells = measurements(table, [column])
+    if cells.below is not None:
+        raise DataError(
+            f"{locate(table, column, int(cells.below.argmax()))}: the value is below a detection "
+            "limit, which only a feature or covariate may be. Give it a number, or leave it empty."
+        )
+    return cells.values[:, 0]
+
+
 def scan(table: pd.DataFrame, names: Iterable[str]) -> Iterator[tuple[slice, Cells]]:
     """The meaning of every cell, text included, for a slice of `names` at a time."""
     positions = Names.of(table).positions(names)

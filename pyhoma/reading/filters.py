@@ -16,11 +16,12 @@ from pyhoma.arrays import Mask
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
 from pyhoma.reading.cells import labels, measurements
-from pyhoma.reading.columns import Names, fold, suggest, wildcard
+from pyhoma.reading.columns import Names, column_of, fold, suggest, wildcard
 from pyhoma.reading.origin import locate, name_of, row_names, take_rows
 from pyhoma.reading.spellings import MISSING, NUMBER
 from pyhoma.wording import listing
 
+_MOST_CATEGORIES = 10  # and the fewest rows in each, for a label to point to nobody
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATOR = re.compile(
     r"[<>=!]=|[<>=]|\s(?:not\s+)?in(?=[\s(\[])|\sis\s+(?:not\s+)?missing\s*$", re.IGNORECASE
@@ -43,9 +44,19 @@ def apply_filters(
         if not keep.any():
             raise DataError(f"where: no row of {name_of(table)} is left by {condition!r}.")
         names = row_names(table, ~keep)
-        left_out.append(Omission("rows", f"did not meet {condition!r}", names, cohort))
+        reason, shown = (f"did not meet {c!r}" for c in (condition, shareable(table, condition)))
+        left_out.append(Omission("rows", reason, names, cohort, shown))
         table = take_rows(table, keep) if names else table
     return table, tuple(left_out)
+
+
+def shareable(table: pd.DataFrame, condition: str) -> str:
+    """The condition, or `ID != …` if its value may point to a person."""
+    name, relation, _ = parse_condition(Names.of(table), condition)
+    if relation in _ORDER or relation.endswith("missing"):
+        return condition
+    most = min(_MOST_CATEGORIES, len(table) // _MOST_CATEGORIES)
+    return f"{name} {relation} …" if column_of(table, name).nunique() > most else condition
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,17 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
+from pyhoma.families import FAMILIES
 from pyhoma.files import write_file
 from pyhoma.measures.intervals import TAILS
+from pyhoma.measures.scores import is_above
 from pyhoma.prepare.codes import check_codes
+from pyhoma.prepare.design import find_columns
+from pyhoma.prepare.steps import Preparation, missing, take, unvarying
 from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import suggest
 from pyhoma.reading.origin import name_of
 from pyhoma.scoring import model_file
-from pyhoma.scoring.design import find_columns
-from pyhoma.scoring.preparation import Preparation, missing, take, unvarying
-from pyhoma.studies.signature.regression import is_above, predict
 from pyhoma.wording import listing
 
 _FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
@@ -69,7 +70,11 @@ class SignatureModel(model_file.Contents):
 
         In them, most values lie to one side of the middle 95% of the training cohort.
         """
-        z = self.preparation.transform.apply(self.read(table))
+        return self.shifted_columns(self.read(table))
+
+    def shifted_columns(self, x: Measurements) -> pd.DataFrame:
+        """`off_scale`, of what `read` gave."""
+        z = self.preparation.transform.apply(x)
         z = (z - self.preparation.mean) / self.preparation.sd
         counts = (~np.isnan(z)).sum(axis=0)
         beyond = (z < self.usual[0] - 1e-9).sum(axis=0), (z > self.usual[1] + 1e-9).sum(axis=0)
@@ -90,12 +95,15 @@ class SignatureModel(model_file.Contents):
         This takes the cohort to be like the training cohort, so it hides any true difference.
         """
         check_codes(table, list(self._measured(table).values()))
-        x = self.read(table)
+        return self.rescaled(self.read(table), name_of(table))
+
+    def rescaled(self, x: Measurements, cohort: str) -> "SignatureModel":
+        """`scaled_to`, of what `read` gave."""
         kept = ~(unvarying(x) & self.design.is_feature)
         flat = [name for name in np.array(x.names)[unvarying(x)].tolist() if name in self.signature]
-        if flat or len(table) < _FEWEST_TO_SCALE:
+        if flat or len(x.values) < _FEWEST_TO_SCALE:
             why = f"{listing(flat)} must vary" if flat else f"it needs {_FEWEST_TO_SCALE} rows"
-            raise DataError(f"To scale {name_of(table)} on its own, {why}.")
+            raise DataError(f"To scale {cohort} on its own, {why}.")
         design = self.design.keeping(kept)
         own, _ = Preparation.learn(take(x, columns=kept), design.is_logged, design.offset)
         mean = np.where(design.is_feature, own.mean, self.preparation.mean[kept])
@@ -130,10 +138,14 @@ class SignatureModel(model_file.Contents):
         check_codes(table, list(columns.values()), ends[:, self.design.marking(columns)])
         return x
 
+    def own_columns(self, x: Measurements) -> Measurements:
+        """The model's columns, out of a study's."""
+        return take(x, columns=pd.Index(x.names).isin(self.design.names))
+
     def score(self, x: Measurements) -> Floats:
         """The scores of what `read` gave."""
         z = self.preparation.apply(x)
-        scores = predict(z, self.intercept, self.coefficients, self.outcome.family)
+        scores = FAMILIES[self.outcome.family].predict(z, self.intercept, self.coefficients)
         return np.where(missing(x)[:, self.design.is_feature].all(axis=1), np.nan, scores)
 
     def to_json(self) -> str:

@@ -3,21 +3,20 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pydantic
 
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
+from pyhoma.families import FAMILIES
+from pyhoma.families.outcome import Outcome
 from pyhoma.limits import MAX_TABLE_BYTES, check_limit
+from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
-from pyhoma.prepare.plain import to_plain
-from pyhoma.scoring.design import Design
-from pyhoma.scoring.outcome import Outcome
-from pyhoma.scoring.preparation import Preparation, Transform
-from pyhoma.studies.signature.settings import Protocol
+from pyhoma.prepare.steps import Preparation, Transform
 
 FORMAT = "pyhoma-signature-model"
 VERSION = 1
@@ -27,7 +26,7 @@ VERSION = 1
 class Contents:
     """What a model consists of. Arrays have an entry per name in `design.names`."""
 
-    protocol: Protocol
+    protocol: str
     outcome: Outcome
     design: Design
     preparation: Preparation
@@ -42,8 +41,26 @@ class _Header(pydantic.BaseModel, strict=True, defer_build=True):
     version: Annotated[int, pydantic.Field(ge=1)]
 
 
+class _Limits(
+    pydantic.BaseModel, strict=True, extra="forbid", allow_inf_nan=False, defer_build=True
+):
+    bound: list[float]
+    step: list[pydantic.NonNegativeFloat]
+
+
+class _Imputer(
+    pydantic.BaseModel, strict=True, extra="forbid", allow_inf_nan=False, defer_build=True
+):
+    low: list[float]
+    high: list[float]
+    bend: list[float]
+    mean: list[float]
+    sd: list[float]
+    axes: list[list[float]]
+
+
 class _File(_Header, extra="forbid", allow_inf_nan=False):
-    protocol: Protocol
+    protocol: Literal["nested", "published"]
     outcome: Outcome
     threshold: Annotated[float, pydantic.Field(gt=0, lt=1)] | None
     design: Design
@@ -53,15 +70,20 @@ class _File(_Header, extra="forbid", allow_inf_nan=False):
     sd: list[pydantic.PositiveFloat]
     usual_low: list[float]
     usual_high: list[float]
-    detection_limits: dict[str, Any]
-    imputer: dict[str, Any]
+    detection_limits: _Limits
+    imputer: _Imputer
 
     @pydantic.model_validator(mode="after")
     def _check_together(self) -> "_File":
-        design, binary = self.design, self.outcome.family == "binomial"
-        for name in ("coefficients", "mean", "sd", "usual_low", "usual_high"):
-            if len(getattr(self, name)) != len(design.names):
+        design = self.design
+        if self.outcome.family not in FAMILIES:
+            raise ValueError(f"there is no family {self.outcome.family!r}")
+        binary = "threshold" in FAMILIES[self.outcome.family].own_settings
+        for name, value in (*self, *self.detection_limits, *self.imputer):
+            if isinstance(value, list) and len(value) != len(design.names):
                 raise ValueError(f"{name} needs a number for each of {len(design.names)} columns")
+        if len(set(map(len, self.imputer.axes))) > 1:
+            raise ValueError("the imputer's axes differ in length")
         if not design.features or len(set(design.names)) < len(design.names):
             raise ValueError("the design needs a feature, and no name twice")
         if not set(design.logged) <= {*design.features, *design.numeric}:
@@ -75,23 +97,23 @@ def encode(model: Contents) -> str:
     """The model as JSON, with every number at full precision."""
     preparation = model.preparation
     assert preparation.imputer
-    stored = _File(
-        format=FORMAT,
-        version=VERSION,
-        protocol=model.protocol,
-        outcome=model.outcome,
-        threshold=model.threshold,
-        design=model.design,
-        intercept=model.intercept,
-        coefficients=model.coefficients.tolist(),
-        mean=preparation.mean.tolist(),
-        sd=preparation.sd.tolist(),
-        usual_low=model.usual[0].tolist(),
-        usual_high=model.usual[1].tolist(),
-        detection_limits=to_plain(preparation.transform.limits),
-        imputer=to_plain(preparation.imputer),
-    )
-    return stored.model_dump_json(indent=1) + "\n"
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "protocol": model.protocol,
+        "outcome": model.outcome,
+        "threshold": model.threshold,
+        "design": model.design,
+        "intercept": model.intercept,
+        "coefficients": model.coefficients.tolist(),
+        "mean": preparation.mean.tolist(),
+        "sd": preparation.sd.tolist(),
+        "usual_low": model.usual[0].tolist(),
+        "usual_high": model.usual[1].tolist(),
+        "detection_limits": _lists(preparation.transform.limits),
+        "imputer": _lists(preparation.imputer),
+    }
+    return _File.model_validate(content).model_dump_json(indent=1) + "\n"
 
 
 def read(path: str | os.PathLike[str]) -> Contents:
@@ -131,15 +153,17 @@ def _check_header(text: bytes, source: Path) -> None:
 
 
 def _decode(stored: _File) -> Contents:
-    design, n_columns = stored.design, len(stored.design.names)
-    limits = DetectionLimits.from_plain(stored.detection_limits, n_columns)
+    design = stored.design
+    limits = DetectionLimits(**{name: np.array(value) for name, value in stored.detection_limits})
+    imputer = ConditionalMean(**{name: np.array(value) for name, value in stored.imputer})
+    imputer.check()
     return Contents(
         protocol=stored.protocol,
         outcome=stored.outcome,
         design=design,
         preparation=Preparation(
             Transform(limits, design.is_logged, design.offset),
-            ConditionalMean.from_plain(stored.imputer, n_columns),
+            imputer,
             np.array(stored.mean),
             np.array(stored.sd),
         ),
@@ -148,3 +172,7 @@ def _decode(stored: _File) -> Contents:
         coefficients=np.array(stored.coefficients),
         threshold=stored.threshold,
     )
+
+
+def _lists(learnt: Any) -> dict[str, list[Any]]:
+    return {name: array.tolist() for name, array in vars(learnt).items()}

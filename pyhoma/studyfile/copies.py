@@ -5,15 +5,47 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from pyhoma.errors import DataError
+from pyhoma.prepare.design import find_columns
 from pyhoma.reading.columns import Names
+from pyhoma.reading.filters import parse_condition
 from pyhoma.reading.origin import REAL_VALUES, origin_of
 from pyhoma.reading.table import read_table
+from pyhoma.settings import columns_in, roles_of
+from pyhoma.studies.study import Study
 
 _KEY = b"pyhoma"
+
+
+def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
+    """How one of the study's tables spells each column whose values the study uses."""
+    settings = study.settings
+    roles = (setting for setting, role in roles_of(settings).items() if role.values)
+    names = columns_in([getattr(settings, setting) for setting in roles])
+    if table is study.data:
+        names += [parse_condition(Names.of(table), condition)[0] for condition in settings.where]
+    # As in the study, a feature is never taken from a column that means another in training.
+    outcome = find_columns(table, [settings.outcome])
+    return outcome | find_columns(table, names, Names.of(study.data).all)
+
+
+def needed_tables(study: Study) -> list[pd.DataFrame]:
+    """Each table, cut to the columns with which the study gives the same results."""
+    cut = []
+    for table in study.given_tables.values():
+        names, used = Names.of(table), set(used_columns(study, table).values())
+        # A column that is logged and then not used must be there, but its values need not.
+        named = used | {*study.settings.log} if table is study.data else used
+        kept = [name for name in names.all if name in named]
+        part = table.iloc[:, names.positions(kept)].set_axis(kept, axis=1)
+        for name in set(kept) - used:
+            part[name] = np.nan
+        cut.append(part)
+    return cut
 
 
 def copy_files(tables: Sequence[pd.DataFrame]) -> dict[str, bytes]:

@@ -3,25 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import Self
 
 import pandas as pd
 
-import pyhoma
 from pyhoma.errors import DataError
 from pyhoma.reading.origin import is_as_read, origin_of
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.reading.table import read_table
-from pyhoma.settings import as_dict
-from pyhoma.studies.associations.settings import AssociationSettings
-from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.settings import StudySettings, as_dict
+from pyhoma.studies import KINDS
+from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
-
-if TYPE_CHECKING:
-    from pyhoma.studies.associations.result import AssociationStudy
-    from pyhoma.studies.signature.result import SignatureStudy
-
-Study: TypeAlias = "AssociationStudy | SignatureStudy"
 
 
 @dataclass(frozen=True)
@@ -60,7 +53,8 @@ class TableFile:
 class Plan:
     """A study that is ready to run."""
 
-    settings: AssociationSettings | SignatureSettings
+    kind: str  # its name in the list of studies
+    settings: StudySettings
     table: TableFile
     external: Mapping[str, TableFile] = field(default_factory=dict)
     input_hash: str | None = None  # of the data when the study was last run
@@ -69,8 +63,14 @@ class Plan:
     @classmethod
     def of(cls, study: Study) -> Self:
         """The plan that repeats a finished study."""
-        external = {name: TableFile.of(table) for name, table in external_tables(study).items()}
-        return cls(study.settings, TableFile.of(study.data), external, study.provenance.input_hash)
+        external = {name: TableFile.of(table) for name, table in study.external.items()}
+        return cls(
+            study.kind,
+            study.settings,
+            TableFile.of(study.data),
+            external,
+            study.provenance.input_hash,
+        )
 
     @property
     def files(self) -> list[TableFile]:
@@ -121,13 +121,7 @@ class Plan:
 
     def run_on(self, tables: Sequence[pd.DataFrame]) -> Study:
         """Run the study on what its `files` hold."""
-        table, keywords = tables[0], as_dict(self.settings)
-        if isinstance(self.settings, AssociationSettings):
-            return pyhoma.net_associations(table, **keywords)
-        external = dict(zip(self.external, tables[1:], strict=True))
-        return pyhoma.metabolite_signature(table, external=external, **keywords)
-
-
-def external_tables(study: Study) -> Mapping[str, pd.DataFrame]:
-    """A study's external cohorts by name. Only a signature has any."""
-    return getattr(study, "external", {})
+        keywords = as_dict(self.settings)
+        if self.external:
+            keywords["external"] = dict(zip(self.external, tables[1:], strict=True))
+        return KINDS[self.kind].function(tables[0], **keywords)

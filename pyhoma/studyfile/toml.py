@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import tomli_w
 from pydantic import Field
@@ -14,23 +14,19 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_STUDY_FILE_BYTES, check_limit
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import as_dict, build, settings
-from pyhoma.studies.associations.settings import AssociationSettings
-from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.studies import KINDS
 from pyhoma.studyfile.plan import Plan, TableFile
+from pyhoma.wording import listing
 
 VERSION = 1
 STUDY_FILE = "study.toml"  # in an output folder
 _TO_FILL = ("outcome", "features", "positive")  # what a starter file may leave empty
-_ANALYSES: dict[str, type[AssociationSettings | SignatureSettings]] = {
-    "associations": AssociationSettings,
-    "signature": SignatureSettings,
-}
 
 
 @settings
 class _Document:
     version: Annotated[int, Field(ge=1, strict=True)]
-    analysis: Literal["associations", "signature"]
+    analysis: str
     input_hash: str | None = None
     copy_hash: str | None = None
     table: dict[str, Any]
@@ -57,10 +53,9 @@ def read_plan(path: Path) -> Plan:
 
 def format_plan(plan: Plan, folder: Path) -> str:
     """The text of a study file that will lie in `folder`."""
-    analysis = next(name for name, cls in _ANALYSES.items() if isinstance(plan.settings, cls))
     document = {
         "version": VERSION,
-        "analysis": analysis,
+        "analysis": plan.kind,
         "input_hash": plan.input_hash,
         "copy_hash": plan.copy_hash,
         "table": _format_table(plan.table, folder),
@@ -89,13 +84,15 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
     if isinstance(version, int) and version > VERSION:
         raise DataError(f"The format is version {version}, and we read {VERSION}. Upgrade pyhoma.")
     document = build(_Document, content)
-    if document.external and document.analysis != "signature":
-        raise DataError("Only a signature has external cohorts. Take out [external].")
+    if (kind := KINDS.get(document.analysis)) is None:
+        raise DataError(f"analysis: give one of {listing(list(KINDS))}; got {document.analysis!r}.")
+    if document.external and not kind.takes_external:
+        raise DataError(f"The analysis {kind.name!r} has no external cohorts. Take out [external].")
     if blank := [key for key in _TO_FILL if document.settings.get(key) in ("", [])]:
         raise DataError(f"Fill in {' and '.join(blank)} under [settings].")
-    analysis: Any = _ANALYSES[document.analysis]
     return Plan(
-        build(analysis, _with_lists_in(folder, document.settings)),
+        kind.name,
+        build(kind.settings, _with_lists_in(folder, document.settings)),
         _table(document.table, folder),
         {name: _table(values, folder) for name, values in document.external.items()},
         document.input_hash,

@@ -70,7 +70,7 @@ def test_metahit_with_a_join_by_row_names(pyhoma):
     left = 1 - table["Homa.IR"].corr(table["BMI.kg.m2"]) ** 2
     assert "In 289 rows" in printed
     assert "Left out 1 row: in phenotypes.tab" in printed
-    assert "Left out 107 rows: Homa.IR is missing" in printed
+    assert "Left out 107 rows: the outcome is missing" in printed
     assert re.search(rf"BMI\.kg\.m2 +\d +{left:.3f} ", printed)
 
 

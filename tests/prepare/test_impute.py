@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -14,9 +13,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 from pyhoma import DataError, Imputer
-from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
-from pyhoma.prepare.plain import to_plain
 from validation import real_data
 from validation.gaps import with_gaps
 
@@ -131,33 +128,6 @@ def test_a_limit_stated_in_training_bounds_a_bare_cell():
 def test_a_column_that_cannot_be_used_is_named(cells, message):
     with pytest.raises(DataError, match=message):
         Imputer().fit(pd.DataFrame({"a": [1, 2, 3], "x": cells}))
-
-
-@pytest.mark.parametrize("kind", [ConditionalMean, DetectionLimits])
-@pytest.mark.parametrize("n_columns", [1, 6])
-def test_json_loses_nothing(kind, n_columns):
-    learnt = kind.learn(concentrations(shape=(40, n_columns)))
-    stored = json.loads(json.dumps(to_plain(learnt), allow_nan=False))
-    np.testing.assert_equal(vars(kind.from_plain(stored, n_columns)), vars(learnt))
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        {"sd": [0] * 6},
-        {"low": [1e9] * 6},
-        {"mean": [1] * 5},
-        {"mean": ["1"] * 6},
-        {"bend": [None] * 6},
-        {"axes": [[1]] * 6},
-        {"axes": [[0.1]] * 5 + [[]]},
-        {"extra": []},
-    ],
-)
-def test_a_damaged_imputer_is_refused(damage):
-    stored = to_plain(ConditionalMean.learn(concentrations()))
-    with pytest.raises(DataError):
-        ConditionalMean.from_plain(stored | damage, 6)
 
 
 def test_the_array_level_code_imports_nothing_slow():

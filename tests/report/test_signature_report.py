@@ -103,5 +103,6 @@ def test_a_column_that_gives_the_outcome_away_is_among_the_findings(r):
     study = metabolite_signature(
         table, outcome="HOMA", features=["x1", "Insulin"], family="gaussian", **keywords
     )
-    findings = " ".join(record.findings(study).parts[1].sentences)
+    first, rest = record.findings(study).parts
+    findings = " ".join([first, *rest.sentences])
     assert "flatters the result" in findings and "alone ranks people" in findings

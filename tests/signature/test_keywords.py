@@ -54,7 +54,7 @@ def test_a_study_given_labels_verifies(r, tmp_path):
         ({"groups": [[1], [1, 2]]}, "each of 60 rows"),
         ({"groups": set(ROWS)}, "each of 60 rows"),
         ({"groups": pd.Series(FAMILY, index=ROWS + 1)}, "another index"),
-        ({"groups": [None, *FAMILY[1:]]}, "value is missing"),
+        ({"folds": [None, *SITE[1:]]}, "value is missing"),
         ({"folds": 5}, "set outer_folds"),
         ({"folds": list(KFold(3).split(TABLE))}, "each of 60 rows"),
         ({"folds": KFold(3).split(TABLE)}, "each of 60 rows"),

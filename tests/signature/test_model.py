@@ -188,3 +188,24 @@ def test_a_cohort_in_other_units_may_hold_a_99(r):
     other = people(seed=1).eval("x0 = x0 * 100")
     other.loc[0, "x0"] = 99
     assert list(quick(people(), external=other).scale["feature"]) == ["x0"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"sd": [0] * 8},
+        {"low": [1e9] * 8},
+        {"mean": [1] * 5},
+        {"mean": ["1"] * 8},
+        {"bend": [None] * 8},
+        {"axes": [[1]] * 8},
+        {"axes": [[0.1]] * 7 + [[]]},
+        {"extra": []},
+    ],
+)
+def test_a_damaged_imputer_is_refused(damage, tmp_path):
+    stored = json.loads(VERSION_1.read_text())
+    stored["imputer"] |= damage
+    (tmp_path / "model.json").write_text(json.dumps(stored))
+    with pytest.raises(DataError, match="damaged"):
+        load_model(tmp_path / "model.json")

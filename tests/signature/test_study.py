@@ -157,7 +157,7 @@ def test_labels_give_the_same_model_as_the_cut_off():
     for coded, positive in ((words["y"], "high"), (high, None), (high * 1.0, None), *spelt):
         study = quick(table.assign(y=coded), positive=positive)
         assert np.array_equal(internal_scores(study), expected)
-    assert "being 'high'" in quick(words, positive="high").findings()[0]
+    assert "(high against low)" in quick(words, positive="high").findings()[0]
 
 
 def test_a_cohort_in_other_units_is_reported_first_and_can_be_scaled():
@@ -214,7 +214,8 @@ def test_a_pattern_passes_over_what_gives_a_ready_made_homa_ir_away():
     )
     study = quick(table, outcome="HOMA", features="*", covariates="age", person="who")
     assert study.model.design.names == ("x0", "x1", "x2", "x3", "age")
-    assert {n for o in study.provenance.left_out for n in o.names} == {"Insulin", "HOMA 2", "HOMA"}
+    passed_over = {n for o in study.provenance.left_out for n in o.names}
+    assert passed_over == {"Insulin", "HOMA 2", "HOMA", "age", "who"}
 
 
 def test_a_feature_often_missing_elsewhere_is_imputed_and_named():
@@ -230,7 +231,7 @@ def test_a_rare_class_gives_counted_notes_and_no_warning():
     study = quick(table, cutoff=table["y"].nlargest(6).min(), outer_folds=None, n_bootstrap=20)
     notes = " ".join(study.provenance.notes)
     assert study.settings.outer_folds == 5
-    assert f"Passed over {20 - study.n_refits} resamples" in notes
+    assert f"Skipped {20 - study.n_refits} resamples" in notes
     assert notes.count("R warned") == 1
 
 
@@ -238,5 +239,5 @@ def test_a_fold_of_one_class_is_counted():
     table = people()
     site = np.where(table["y"].rank() <= 5, "low", np.arange(60) % 3)
     study = quick(table.assign(site=site), folds="site", outer_folds=None, n_repeats=None)
-    assert "leaves out 1 outer fold with one class" in study.provenance.notes[0]
+    assert "leaves out 1 outer fold in which" in study.provenance.notes[0]
     assert figure(study)["value"] > 0.7

@@ -81,11 +81,10 @@ def test_bad_settings_and_cohorts(keywords, message):
         ({"y": ROWS < 3}, {}, "Too few people in the rarer class"),
         ({"x0": 1.0}, {"features": "x0"}, "No feature is left"),
         ({"age": 50}, {"covariates": "age"}, "does not vary"),
-        ({"who": [None, *ROWS[1:]]}, {"groups": "who"}, "'who', row.*missing"),
         ({"who": ROWS // 2}, {"person": "who", "protocol": "published"}, "'who' repeats"),
         ({"who": ROWS // 2, "site": ROWS % 9}, {"person": "who", "groups": "site"}, "both sides"),
         ({"who": ROWS // 2, "site": ROWS % 3}, {"groups": "who", **OWN_FOLDS}, "both sides"),
-        ({"site": ROWS}, OWN_FOLDS, "2 or more folds that hold both classes"),
+        ({"site": ROWS}, OWN_FOLDS, "2 or more folds in which performance"),
     ],
 )
 def test_bad_columns(columns, keywords, message):

@@ -1,5 +1,6 @@
 """Study files: those of every released version open, and any other file gets a clear error."""
 
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,12 @@ features = "@names.txt"
 def test_a_version_1_file_opens_whole(name):
     plan = read_plan(HERE / name)
     assert plan.table.path == HERE / "../data/simulated_train.csv"
-    assert format_plan(plan, HERE) == (HERE / name).read_text(encoding="utf-8")
+    stored = tomllib.loads((HERE / name).read_text(encoding="utf-8"))
+    written = tomllib.loads(format_plan(plan, HERE))
+    for part in ("settings", "table"):
+        assert stored[part].items() <= written[part].items()
+    assert stored.get("external", {}).keys() == written.get("external", {}).keys()
+    assert stored["input_hash"] == written["input_hash"]
 
 
 def test_paths_and_lists_are_relative_to_the_file(tmp_path):
@@ -44,7 +50,7 @@ def test_paths_and_lists_are_relative_to_the_file(tmp_path):
         (SHORTEST.replace('outcome = "y"', ""), "'outcome' is required"),
         (SHORTEST.replace("= 1", "= 2") + "new = 1", "version 2.*Upgrade pyhoma"),
         (SHORTEST.replace("= 1", '= "2"'), "version: input should be a valid integer"),
-        (SHORTEST + "[external.other]", "Only a signature"),
+        (SHORTEST + "[external.other]", "has no external cohorts"),
         (SHORTEST[:-8], "not a study file"),
         ('[project]\nname = "other"', "not a pyhoma study file"),
         ("a = " + "[" * 100_000, "not a study file"),

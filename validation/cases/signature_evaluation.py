@@ -5,8 +5,10 @@ import functools
 import numpy as np
 from scipy.special import expit, logit
 
-from pyhoma.measures import assessment, curves, metrics
+from pyhoma.families import BINOMIAL, GAUSSIAN
+from pyhoma.measures import curves, metrics
 from pyhoma.measures.scores import Scores
+from pyhoma.target import Target
 from validation.case import Case, Quantity, Values
 from validation.inputs import named
 
@@ -37,12 +39,12 @@ def inputs(name: str) -> Values:
 
 
 def ours(given: Values) -> Values:
-    binary = Scores(given["y"], given["p"][None], given["threshold"])
+    binary = Scores(Target(given["y"]), given["p"][None], given["threshold"])
     link, other = logit(given["p"]), given["other"]
-    linear, rival = (Scores(given["value"], scores[None]) for scores in (link, other))
+    linear, rival = (Scores(Target(given["value"]), scores[None]) for scores in (link, other))
     figures = [
-        *assessment.performance(binary, "binomial"),
-        *assessment.performance(linear, "gaussian"),
+        *BINOMIAL.performance(binary),
+        *GAUSSIAN.performance(linear),
     ]
     found = {f.metric: [f.value, f.lower, f.upper] for f in figures}
     dependent = np.column_stack([link, other, link - other])
@@ -50,7 +52,7 @@ def ours(given: Values) -> Values:
         "net_benefit": curves.decision_curve(binary)["net_benefit"],
         "r2": found["r2"][0],
         "rmse": found["rmse"][0],
-        "r2_difference": next(assessment.compare(linear, rival, "gaussian")).difference,
+        "r2_difference": next(GAUSSIAN.compare(linear, rival)).difference,
         "refit_adjusted_r2": metrics.refit_adjusted_r2(dependent, given["value"]),
     }
 

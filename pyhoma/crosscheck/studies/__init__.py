@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pyhoma.scoring.model import SignatureModel
-from pyhoma.studyfile.plan import Study
+from pyhoma.studies.study import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,9 +18,7 @@ class Recipe:
     script: str  # the file in R/ that follows the settings in analysis.R
     functions: Sequence[str]  # the folders in R/ that join shared/ in functions.R
     packages: Mapping[str, str]  # with the versions to expect, unless the study recorded its own
-    levels: Mapping[str, Sequence[str]]  # of each categorical covariate
     settings: Mapping[str, Any]  # beside the study's own
-    grouped_by: Mapping[str, str]  # by cohort, the column of its groups
     model: SignatureModel | None = None  # which is written as score.R
     data: Callable[[], Mapping[str, Any]] = field(default=dict)  # further RDS files, by name
     # Tables that R writes and no folder holds, by R's name for them.

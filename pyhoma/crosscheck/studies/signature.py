@@ -4,12 +4,9 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.crosscheck.studies import Recipe
-from pyhoma.studies.signature.inputs.samples import open_samples, screened
-from pyhoma.studies.signature.protocols.published import transformed
 from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.settings import OUTER_FOLDS, REPEATS
-from pyhoma.studyfile.needed import cohort_tables, group_columns
 
 # With unpenalised columns, rounding in the input can end glmnet's descent at another point within
 # its own convergence threshold.
@@ -22,8 +19,6 @@ def recipe(study: SignatureStudy) -> Recipe:
         script=f"signature_{s.protocol}.R",
         functions=["families", "signature"],
         packages={"glmnet": "5.0", "pROC": "1.19.1", "cvAUC": "1.1.4", "missForest": "1.6.1"},
-        levels=study.model.design.levels,
-        grouped_by=group_columns(study),
         settings={
             "classes": outcome.classes if outcome.labelled else None,
             "without_name": list(study.scores)[-1] if s.without else None,
@@ -41,16 +36,13 @@ def recipe(study: SignatureStudy) -> Recipe:
 
 def _forest_input(study: SignatureStudy) -> dict[str, dict[str, Floats]]:
     """Each cohort as missForest got it, after the logs and the values below a limit."""
-    if study.protocol != "published" or not study.cohorts["n_imputed"].any():
-        return {}
-    samples = screened(open_samples(study.data, study.external, study.settings))
-    pairs = zip(cohort_tables(study), samples.all.values(), strict=True)
-    return {"missforest_input": {name: transformed(one, samples.design) for name, one in pairs}}
+    values = study.procedure.forest_input(study.prepared)
+    return {"missforest_input": dict(zip(study.rows, values, strict=True))} if values else {}
 
 
 def _predictions(study: SignatureStudy) -> pd.DataFrame:
     """What score.R must give for the participants of every cohort."""
     return pd.concat(
         study.model.score_table(table.loc[study.rows[name]]).assign(cohort=name)
-        for name, table in cohort_tables(study).items()
+        for name, table in study.given_tables.items()
     )

@@ -8,8 +8,7 @@ from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, notice
 from pyhoma.studies.signature.result import SignatureStudy
-
-_LOSSES = {"mse": "Mean squared error", "deviance": "Deviance"}
+from pyhoma.wording import counted
 
 
 def plot_coefficients(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
@@ -17,8 +16,7 @@ def plot_coefficients(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
     chosen = study.coefficients.query("selected and role == 'feature'")
     shown = chosen.iloc[marks.leading(chosen["coefficient"])]
     shown = shown.sort_values("coefficient", ascending=False, kind="stable")
-    outcome = study.model.outcome
-    unit = "log odds" if outcome.family == "binomial" else outcome.name_on_its_scale
+    unit = study.family.coefficient_unit(study.model.outcome)
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
         label(ax, f"Coefficient ({unit} per SD)", title=marks.cut_note(len(shown), len(chosen)))
@@ -39,13 +37,13 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
     table = study.coefficients.query("role == 'feature' and selection_frequency > 0")
     table = table.sort_values("selection_frequency", ascending=False, kind="stable")
     shown = table.iloc[marks.leading(table["selection_frequency"])]
-    refits = "runs" if study.protocol == "published" else "resamples"
+    refits = counted(study.n_refits, study.procedure.wording.refit)
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
         ax.set_xlim(0, 100)
         title = marks.cut_note(len(shown), len(study.model.design.features), "most often chosen")
         title *= len(shown) < len(table)
-        label(ax, f"Chosen in % of {study.n_refits:,} {refits}", title=title)
+        label(ax, f"Chosen in % of {refits}", title=title)
         if shown.empty:
             notice(
                 ax, "No feature was ever chosen." if study.n_refits else "No resampling was done."
@@ -62,8 +60,7 @@ def plot_cv_curve(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
     """The held-out loss along the penalty path, with its standard error and the chosen lambda."""
     curves = study.cv_curve.query("`lambda` > 0").groupby("l1_ratio", sort=False)
     used, loss = next(study.tuning.query("used").itertuples()), study.cv_curve["loss"].iloc[0]
-    if study.settings.family == "gaussian":  # whose deviance glmnet takes per row
-        loss = "mse"
+    loss = study.family.deviance if loss == "deviance" else "mean squared error"
     with panel(ax, 3.4, 2.2) as ax:
         entries = []
         for (ratio, curve), style in zip(curves, marks.line_styles(), strict=False):
@@ -76,7 +73,7 @@ def plot_cv_curve(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
             for rule, (value, dashes) in rules.items()
             if 0 < value < np.inf
         ]
-        label(ax, "Penalty, log λ", _LOSSES.get(loss, loss))
+        label(ax, "Penalty, log λ", loss.capitalize())
         if entries:
             legend(ax, entries + lines, columns=2)
         else:

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 
 from pyhoma.errors import DataError
 from pyhoma.measures.auc_results import Roc
+from pyhoma.prepare.prepared import INTERNAL, whole_cohort
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.studies.signature.inputs.roles import INTERNAL, whole_cohort
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.tables import SIGNATURE
 
@@ -126,14 +126,14 @@ def plot_predicted(
     scores, title = study.scores[SIGNATURE][cohort], _heading(study, cohort)
     observed, predicted = scores.observed, scores.predicted[0]
     with panel(ax, SIDE, SIDE) as ax:
-        if study.settings.family == "gaussian":
+        if study.model.outcome.classes is None:
             ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
             ax.plot(ends, ends, color=marks.GREY, linewidth=0.7)
             marks.people(ax, predicted, observed)
             name = study.model.outcome.name_on_its_scale
             label(ax, f"Predicted {name}", f"Observed {name}", title)
             return ax
-        entries, names = [], study.model.outcome.classes or ("low", "high")
+        entries, names = [], study.model.outcome.classes
         for code, (name, style) in enumerate(zip(names, marks.line_styles(), strict=False)):
             drawn = marks.histogram(ax, predicted[observed == code], np.linspace(0, 1, 21), style)
             entries.append((drawn, f"Observed {name}"))
@@ -148,7 +148,7 @@ def _curves(
 ) -> list[tuple[str, tuple[str, str], pd.DataFrame]]:
     """Name, cohort and model, and rows: of the signature in each cohort, or of one's models."""
     if table is None:
-        raise DataError("This plot needs a binary outcome, and the study's family is 'gaussian'.")
+        raise DataError(f"This plot needs a binary outcome; the family is {study.family.name!r}.")
     table = table if "model" in table else table.assign(model=SIGNATURE)
     groups = table.groupby(["cohort", "model"], sort=False)
     if cohort is None:
@@ -160,7 +160,7 @@ def _curves(
 def _heading(study: SignatureStudy, cohort: str | None) -> list[str]:
     if cohort is None:
         return []
-    how = "Leave-one-out" if study.protocol == "published" else "Nested cross-validation"
+    how = study.procedure.wording.validation.capitalize()
     return [how if cohort == INTERNAL else cohort, f"n = {len(study.rows[cohort]):,}"]
 
 

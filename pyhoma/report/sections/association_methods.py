@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
+from pyhoma.report.references import Citations
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.wording import counted, joined
 
 
-def sentences(study: AssociationStudy) -> Iterator[str]:
+def sentences(study: AssociationStudy, cite: Citations) -> Iterator[str]:
     """In the order of the analysis."""
-    yield from _adjustment(study)
+    yield from _adjustment(study, cite)
     yield from _model(study)
     yield from _inference(study)
 
 
-def _adjustment(study: AssociationStudy) -> Iterator[str]:
+def _adjustment(study: AssociationStudy, cite: Citations) -> Iterator[str]:
     settings = study.settings
     yield (
         f"Net associations of {counted(len(study.final.model.features), 'feature')} with "
         f"{settings.outcome} were estimated in {counted(len(study.variables.rows), 'row')}, "
-        "by covariate and target projection (Kvalheim et al. 2022), following the conventions of "
-        "the R package mvpa (Baumeister et al. 2024)."
+        f"by covariate and target projection {cite('net associations')}, following the "
+        f"conventions of the R package mvpa {cite('mvpa')}."
     )
     if settings.impute:
         yield (

@@ -13,6 +13,7 @@ from pyhoma.report.sections.cells import headed, interval
 from pyhoma.studies.associations import tables
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.settings import block_name
+from pyhoma.wording import counted
 
 _FIGURES = {
     "outcome_variance_explained": "Outcome explained (%)",
@@ -25,6 +26,15 @@ _FIGURES = {
 }
 _HEADED = "A stage's panel is headed by what it adjusts for."
 _BAND = "Lines span 2.5% to 97.5% of the splits, and are not confidence intervals."
+
+
+def heading(study: AssociationStudy) -> list[str]:
+    """The title, then facts for the line below it."""
+    return [
+        f"Net associations with {study.settings.outcome}",
+        counted(len(study.final.model.features), "feature"),
+        counted(len(study.stages), "adjustment stage"),
+    ]
 
 
 def sections(study: AssociationStudy) -> list[Section]:
@@ -44,7 +54,7 @@ def sections(study: AssociationStudy) -> list[Section]:
         Section("Validation", list(_validation(study))),
         Section("The data", list(_exploration(study))),
         record.left_out(study),
-        methods.section(study, association_methods.sentences(study)),
+        methods.section(study, association_methods.sentences),
     ]
 
 

@@ -1,48 +1,46 @@
-"""The sections that both studies share: the findings, what was left out, and the provenance."""
+"""The sections that all studies share: the findings, what was left out, and the provenance."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from pyhoma.prepare.sources import is_warning
 from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.reading.origin import origin_of
 from pyhoma.report.page import Items, Part, Section, Table
-from pyhoma.studyfile.anonymous import anonymous
-from pyhoma.studyfile.plan import Study, external_tables
+from pyhoma.studies.study import Study
 from pyhoma.wording import counted, joined
 
 
 def findings(study: Study, *further: Part) -> Section:
     """The result in sentences. Those on the handling of the data have a section of their own."""
-    handling = [one for one in study.provenance.caveats() if not is_warning(one)]
-    first, *rest = anonymous(study, (one for one in study.findings() if one not in handling))
-    return Section("Findings", [first, *[Items(rest)] * bool(rest), *further])
+    first, *rest = study.main_findings(study.provenance.shareable())
+    return Section("Findings", [first, *([Items(rest)] if rest else []), *further])
 
 
 def left_out(study: Study) -> Section:
     """Rows by count and columns by name, each with the reason, and all else done to the data."""
-    sentences = [omission.sentence() for omission in study.provenance.left_out]
+    record = study.provenance.shareable()
+    sentences = [omission.sentence() for omission in record.left_out]
     parts: list[Part] = ["No row and no chosen column was left out."]
     if sentences:
-        parts = [Items(anonymous(study, sentences))]
+        parts = [Items(sentences)]
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
-    if notes := [note for note in study.provenance.notes if not is_warning(note)]:
-        parts += ["Also to know about the data:", Items(anonymous(study, notes))]
+    if notes := record.said("detail"):
+        parts += ["Also to know about the data:", Items(notes)]
     return Section("What was left out", parts)
 
 
 def provenance(study: Study) -> Section:
     """The input, the seed, the versions and every setting."""
-    record = study.provenance
+    record = study.provenance.shareable()
     facts = {"Data": _source(study.data)}
-    facts |= {f"Cohort {name}": _source(table) for name, table in external_tables(study).items()}
+    facts |= {f"Cohort {name}": _source(table) for name, table in study.external.items()}
     facts |= {"SHA-256 of the data": record.input_hash, "Seed": str(record.seed)}
     facts["Software"] = ", ".join(f"{name} {version}" for name, version in record.versions.items())
     given = {name: _setting(value) for name, value in record.settings.items()}
-    settings = {"Setting": list(given), "Value": anonymous(study, given.values())}
+    settings = {"Setting": list(given), "Value": list(given.values())}
     return Section(
         "Provenance",
         [

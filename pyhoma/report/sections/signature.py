@@ -6,27 +6,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pyhoma.measures.assessment import NAMES
+from pyhoma.prepare.prepared import INTERNAL, TRAINING
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, panels
 from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
 from pyhoma.report.sections import methods, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
-from pyhoma.studies.signature.inputs.roles import INTERNAL, TRAINING
 from pyhoma.studies.signature.result import SignatureStudy
+from pyhoma.wording import counted
 
-_METRICS = {
-    "auc": "AUC",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "brier": "Brier score",
-    "calibration_intercept": "Calibration intercept",
-    "calibration_slope": "Calibration slope",
-    "r2": "R²",
-    "rmse": "RMSE",
-    "r": "Pearson r",
-    "refit_adjusted_r2": "Adjusted R² of a refit",
-}
 _AS_TRAINING = {"cohort": {INTERNAL: TRAINING}}
 _HEADINGS = {
     "cohort": "Cohort",
@@ -42,6 +32,15 @@ _HEADINGS = {
 }
 
 
+def heading(study: SignatureStudy) -> list[str]:
+    """The title, then facts for the line below it."""
+    return [
+        f"Metabolite signature of {study.settings.outcome}",
+        counted(len(study.model.design.features), "feature"),
+        f"{study.protocol} protocol",
+    ]
+
+
 def sections(study: SignatureStudy) -> list[Section]:
     """From the findings to the methods."""
     return [
@@ -51,16 +50,13 @@ def sections(study: SignatureStudy) -> list[Section]:
         Section("Change over time", list(_change(study))),
         Section("The cohorts", list(_cohorts(study))),
         record.left_out(study),
-        methods.section(study, signature_methods.sentences(study)),
+        methods.section(study, signature_methods.sentences),
     ]
 
 
 def _signature(study: SignatureStudy) -> Iterator[Part]:
-    spread = "Lines span 95% of the refits on resampled people." * bool(study.n_refits)
-    refits = "resamples of the people"
-    if study.protocol == "published":
-        spread = "Lines show only how the runs differ by their folds: no confidence intervals."
-        refits = "runs, which share their people and differ only in their folds"
+    wording = study.procedure.wording
+    spread = wording.interval_caption if study.n_refits else ""
     caption = f"The penalty shrinks every coefficient towards zero. {spread}"
     figure = figure_of(plots.plot_coefficients(study))
     yield Chart("coefficients", "Coefficients", "in sample", figure, caption)
@@ -75,7 +71,7 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
     if study.n_refits:
         figure, caption = (
             figure_of(plots.plot_selection_frequency(study)),
-            f"Over {refits}. A feature that none chose is not shown.",
+            f"Over {wording.refits_in_full}. A feature that none chose is not shown.",
         )
         yield Chart("selection", "How often each feature is chosen", "in sample", figure, caption)
     yield Chart(
@@ -83,32 +79,27 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
         "Tuning the penalty",
         "partly out of sample",
         figure_of(plots.plot_cv_curve(study)),
-        "The loss in held-out folds, with its standard error"
-        f"{', in the first run' * (study.protocol == 'published')}. These folds chose the penalty, "
-        "so the lowest point flatters the model.",
+        "The loss in held-out folds, with its standard error. These folds chose the penalty, so "
+        f"the lowest point flatters the model. {wording.tuning_caption}",
     )
 
 
 def _performance(study: SignatureStudy) -> Iterator[Part]:
+    wording = study.procedure.wording
     internal = (
-        "The cohort 'internal' is the training cohort, scored by fits that did not see the row."
+        "The cohort 'internal' is the training cohort, scored by fits that did not see the row. "
+        + wording.internal_caption
     )
-    if study.protocol == "published":
-        internal += " Imputation and scaling did see it, as in the published protocol."
     yield Table("Performance", _measures(study.performance), internal, "performance")
-    first = " Cross-validation is shown by its first repeat." * (study.protocol == "nested")
-    if study.settings.family == "gaussian":
-        figure = _by_cohort(study, plots.plot_predicted)
-        caption = f"A dot per row. On the line, the prediction is exact.{first}"
-        yield Chart("predicted", "Predicted against observed", "out of sample", figure, caption)
-        return
-    pooled = " The internal curve pools the folds, while its AUC is their mean."
+    predicted = "A dot per row. On the line, the prediction is exact."
+    if study.model.outcome.classes:
+        predicted = "The predicted probabilities within each observed class."
     charts: dict[str, tuple[Callable[..., Axes], str, str]] = {
         "roc": (
             plots.plot_roc,
             "ROC curves",
-            "With pointwise 95% bands, and each AUC's 95% interval. The diagonal is chance."
-            + pooled * (study.protocol == "nested"),
+            "With pointwise 95% bands, and each AUC's 95% interval. The diagonal is chance. "
+            + wording.roc_caption,
         ),
         "calibration": (
             plots.plot_calibration,
@@ -124,10 +115,11 @@ def _performance(study: SignatureStudy) -> Iterator[Part]:
         "predicted": (
             plots.plot_predicted,
             "Predicted against observed",
-            f"The predicted probabilities within each observed class.{first}",
+            f"{predicted} {wording.predicted_caption}",
         ),
     }
-    for name, (plot, title, caption) in charts.items():
+    for name in study.family.charts:
+        plot, title, caption = charts[name]
         yield Chart(name, title, "out of sample", _by_cohort(study, plot), caption)
 
 
@@ -206,7 +198,7 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
 
 
 def _measures(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.assign(interval=interval(table), metric=table["metric"].replace(_METRICS))
+    table = table.assign(interval=interval(table), metric=table["metric"].replace(NAMES))
     return headed(table, _HEADINGS)
 
 

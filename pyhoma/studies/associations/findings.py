@@ -1,36 +1,32 @@
 """A study's results in plain sentences, with whatever puts them in doubt first."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pyhoma.studies.associations.fitted import FittedAssociations
 from pyhoma.studies.associations.permutation import SIGNIFICANCE
 from pyhoma.studies.associations.settings import block_name
 from pyhoma.studies.associations.stage_model import NetModel
 from pyhoma.studies.associations.stages import Stage
 from pyhoma.studies.associations.tables import models
-from pyhoma.studies.associations.variables import INCOMPLETE
 from pyhoma.wording import counted, joined, listing
-
-if TYPE_CHECKING:
-    from pyhoma.studies.associations.result import AssociationStudy
 
 SURE = 0.9  # the share of reruns that a component count must get to be called stable
 _FEWEST_SPLITS = 10  # to resample
 _SAME = 0.9999  # a correlation
 _FEWEST_DF = 3  # with fewer, noise reaches that too
-_FEW_LOST = 0.2  # of the rows
 _NAMED = 3  # features
 
 
-def describe(study: "AssociationStudy") -> list[str]:
-    """Every finding, the most important first."""
+def answer(study: FittedAssociations) -> list[str]:
+    """The final stage, after whatever puts it in doubt."""
+    return [*_disagreements(study), *_copies(study), _headline(study)]
+
+
+def further(study: FittedAssociations) -> list[str]:
+    """The other findings, the most important first."""
     return [
-        *_disagreements(study),
-        *_copies(study),
-        *_incomplete(study),
-        _headline(study),
         *_pattern(study.final),
         *_permutations(study),
         *_changes(study),
@@ -38,11 +34,10 @@ def describe(study: "AssociationStudy") -> list[str]:
         *_agreements(study),
         *_counts(study),
         *_unused(study),
-        *study.provenance.caveats(),
     ]
 
 
-def _disagreements(study: "AssociationStudy") -> Iterator[str]:
+def _disagreements(study: FittedAssociations) -> Iterator[str]:
     final, outcome = study.final, study.settings.outcome
     if (check := study.whole_block) and check.agrees is False:
         yield (
@@ -60,7 +55,7 @@ def _disagreements(study: "AssociationStudy") -> Iterator[str]:
         )
 
 
-def _copies(study: "AssociationStudy") -> Iterator[str]:
+def _copies(study: FittedAssociations) -> Iterator[str]:
     model = study.final.model
     copies = model.features.index[model.features["net_correlation"].abs() > _SAME]
     if len(copies) and model.df > _FEWEST_DF:
@@ -70,14 +65,7 @@ def _copies(study: "AssociationStudy") -> Iterator[str]:
         )
 
 
-def _incomplete(study: "AssociationStudy") -> Iterator[str]:
-    for omission in study.provenance.left_out:
-        lost, used = len(omission.names), len(study.variables.rows)
-        if omission.reason.startswith(INCOMPLETE) and lost > _FEW_LOST * (lost + used):
-            yield f"Caution: {lost:,} of {lost + used:,} rows are left out, as {omission.reason}."
-
-
-def _agreements(study: "AssociationStudy") -> Iterator[str]:
+def _agreements(study: FittedAssociations) -> Iterator[str]:
     if (check := study.whole_block) and check.agrees:
         yield (
             "Adjusting for the whole blocks agrees with the final stage: the features then explain "
@@ -90,7 +78,7 @@ def _agreements(study: "AssociationStudy") -> Iterator[str]:
         yield "The leftover check finds no clear signal left in the blocks' columns."
 
 
-def _headline(study: "AssociationStudy") -> str:
+def _headline(study: FittedAssociations) -> str:
     final, outcome = study.final, study.settings.outcome
     model, n_rows = final.model, len(study.variables.rows)
     adjusted_for = [name for name in final.covariates if name not in _without_score(study)]
@@ -126,7 +114,7 @@ def _pattern(stage: Stage) -> Iterator[str]:
         yield f"The largest selectivity ratios are those of {joined(named)}."
 
 
-def _permutations(study: "AssociationStudy") -> Iterator[str]:
+def _permutations(study: FittedAssociations) -> Iterator[str]:
     if test := study.final.permutation:
         found = (test.feature_p_familywise <= SIGNIFICANCE).sum()
         yield (
@@ -144,7 +132,7 @@ def _permutations(study: "AssociationStudy") -> Iterator[str]:
         ) + " For a wide block, set block_adjustment to 'components'." * wide
 
 
-def _changes(study: "AssociationStudy") -> Iterator[str]:
+def _changes(study: FittedAssociations) -> Iterator[str]:
     if study.bootstrap is None:
         return
     changes = study.bootstrap.changes.query("predictive")
@@ -157,13 +145,13 @@ def _changes(study: "AssociationStudy") -> Iterator[str]:
         )
 
 
-def _earlier_stages(study: "AssociationStudy") -> Iterator[str]:
+def _earlier_stages(study: FittedAssociations) -> Iterator[str]:
     for stage in study.stages.values():
         if stage is not study.final and not stage.predictive:
             yield f"At the stage {stage.name!r} the features predict nothing: {_why_not(stage)}."
 
 
-def _counts(study: "AssociationStudy") -> Iterator[str]:
+def _counts(study: FittedAssociations) -> Iterator[str]:
     by_name = models(study)
     shown = [*study.stages, *map(block_name, study.blocks)]
     chosen = {name: m for name in shown if (m := by_name.get(name)) and m.asked is None}
@@ -192,11 +180,11 @@ def _odds(name: str, model: NetModel) -> str:
     return f"{name!r}: " + ", ".join(f"{count} in {shares[count]:.0%}" for count in likeliest)
 
 
-def _without_score(study: "AssociationStudy") -> list[str]:
+def _without_score(study: FittedAssociations) -> list[str]:
     return [name for name, block in study.blocks.items() if not block.n_components]
 
 
-def _unused(study: "AssociationStudy") -> Iterator[str]:
+def _unused(study: FittedAssociations) -> Iterator[str]:
     empty = _without_score(study)
     for name in empty:
         yield (

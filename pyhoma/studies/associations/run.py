@@ -2,38 +2,48 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
+from pyhoma.families import GAUSSIAN
+from pyhoma.prepare.cohorts import prepare
+from pyhoma.prepare.prepared import Prepared, Rules
+from pyhoma.prepare.request import request
 from pyhoma.progress import track
-from pyhoma.settings import takes
+from pyhoma.settings import documented
 from pyhoma.studies.associations.blocks import Block, fit_block
 from pyhoma.studies.associations.bootstrap import bootstrap
 from pyhoma.studies.associations.checks import leftover_check, whole_block_check
-from pyhoma.studies.associations.keywords import Keywords, resolve
 from pyhoma.studies.associations.permutation import draw_permutations, permutation_test
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.settings import AssociationSettings, stage_name
 from pyhoma.studies.associations.stage_model import Modeller
 from pyhoma.studies.associations.stages import Stage, StageFitter, default_adjustments
-from pyhoma.studies.associations.variables import Variables, prepare
+from pyhoma.studies.associations.variables import Variables, variables_of
 
+FEWEST_ROWS = 6  # three to calibrate on and three to validate on
 FEWEST_GROUPS = 6  # Five have 16 pairs of opposite signs, so no p is as low as 0.05.
 
 
-@takes(Keywords)
-def net_associations(data: pd.DataFrame, keywords: Keywords) -> AssociationStudy:
+@documented(AssociationSettings)
+def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     """How features are associated with an outcome, after adjusting both for covariates.
 
     Each stage projects its covariates out, validates a PLS model on Monte Carlo splits, and
     reduces it to one target component (Kvalheim, Rajalahti and Aadland 2022). With the same seed,
-    the numbers are those of the R package mvpa.
+    the numbers are those of the R package mvpa. `groups` also takes a label per row.
     """
-    data, settings = resolve(data, keywords)
-    variables, settings, record = prepare(data, settings)
-    _check_groups(variables, settings)
+    asked = request(AssociationSettings, data, keywords)
+    impute = asked.settings.impute
+    # Two of the 836 children in the paper's own data have the same lipoprotein values.
+    rules = Rules(feature_gaps=impute, covariate_gaps=impute, copies=0.005)
+    prepared = prepare(asked, GAUSSIAN, rules)
+    _check_size(prepared)
+    variables, notes = variables_of(prepared)
+    prepared, settings = prepared.without_measurements(), prepared.settings
     adjustments = settings.adjustments or default_adjustments(settings)
     settings = dataclasses.replace(settings, adjustments=adjustments)
     counts = _fixed_counts(settings, adjustments)
@@ -63,22 +73,27 @@ def net_associations(data: pd.DataFrame, keywords: Keywords) -> AssociationStudy
     if settings.n_permutations:
         stages = _tested(stages, variables, blocks, settings)
     return AssociationStudy(
-        {stage.name: stage for stage in stages},
-        blocks,
-        leftover,
-        whole_block,
-        bootstrap(variables, blocks, stages, settings) if settings.n_bootstrap else None,
-        variables,
-        settings,
-        dataclasses.replace(record.provenance([data], settings), seed=settings.seed),
-        data,
+        stages={stage.name: stage for stage in stages},
+        blocks=blocks,
+        leftover=leftover,
+        whole_block=whole_block,
+        bootstrap=bootstrap(variables, blocks, stages, settings) if settings.n_bootstrap else None,
+        variables=variables,
+        settings=settings,
+        provenance=prepared.provenance(settings, notes=notes),
+        prepared=prepared,
+        data=asked.data,
     )
 
 
-def _check_groups(variables: Variables, settings: AssociationSettings) -> None:
-    if variables.groups is None or not (settings.n_permutations or settings.n_bootstrap):
+def _check_size(prepared: Prepared[AssociationSettings]) -> None:
+    settings, groups, n_rows = prepared.settings, prepared.train.groups, len(prepared.train.rows)
+    if n_rows < FEWEST_ROWS:
+        why = " ".join(o.sentence() for o in prepared.left_out if o.what == "rows")
+        raise DataError(f"A study needs at least {FEWEST_ROWS} rows, and has {n_rows}. {why}")
+    if groups is None or not (settings.n_permutations or settings.n_bootstrap):
         return
-    if (n_groups := variables.groups.max() + 1) < FEWEST_GROUPS:
+    if (n_groups := groups.max() + 1) < FEWEST_GROUPS:
         raise DataError(
             f"Permutations and the bootstrap need at least {FEWEST_GROUPS} groups, and "
             f"{settings.groups!r} has {n_groups}. Adjust for it as a categorical covariate "

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pyhoma.limits import MAX_COMPONENTS, MAX_SPLITS
 from pyhoma.models.pls.settings import ModelSettings
 from pyhoma.models.projection import RESIDUAL
-from pyhoma.settings import StudySettings, Texts, one_as_many, settings
+from pyhoma.settings import Role, StudySettings, Texts, columns_in, one_as_many, settings
 
 Count = Annotated[int, Field(ge=0, le=MAX_COMPONENTS)]
 UNADJUSTED, LEFTOVER, WHOLE_BLOCKS = "unadjusted", "leftover check", "whole blocks"
@@ -46,14 +46,12 @@ class AssociationSettings(ModelSettings, StudySettings):
     covariates: Annotated[
         dict[str, str | tuple[str, ...]],
         BeforeValidator(_named_after_themselves),
+        Role("a covariate"),
         Field(
             default_factory=dict,
             description="Covariates by name, in order. A list, range or pattern is a block.",
         ),
     ]
-    categorical: Annotated[
-        Texts, Field(description="Covariate columns whose numbers are codes for categories.")
-    ] = ()
     adjustments: Annotated[
         tuple[Texts, ...] | None,
         Field(
@@ -131,8 +129,7 @@ class AssociationSettings(ModelSettings, StudySettings):
 
     def covariate_columns(self, *names: str) -> list[str]:
         """The columns of the named covariates, or of all, once they are resolved."""
-        chosen = (self.covariates[name] for name in names or self.covariates)
-        return [column for some in chosen for column in ([some] if isinstance(some, str) else some)]
+        return columns_in([self.covariates[name] for name in names or self.covariates])
 
     def blocks(self) -> list[str]:
         """The names of the covariates that are blocks, once they are resolved."""

@@ -1,21 +1,19 @@
 """A study's results as tables. Every share of variance is of the original, from 0 to 1."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pyhoma.studies.associations.checks import Check
+from pyhoma.studies.associations.fitted import FittedAssociations
 from pyhoma.studies.associations.settings import block_name
 from pyhoma.studies.associations.stage_model import NetModel
 from pyhoma.studies.associations.stages import Stage
 
-if TYPE_CHECKING:
-    from pyhoma.studies.associations.result import AssociationStudy
 
-
-def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
+def of_study(study: FittedAssociations) -> dict[str, pd.DataFrame]:
     """The tables of the models. Those of blocks and of inference come only if there are any."""
     tables = {
         "summary": summary(study),
@@ -44,14 +42,14 @@ def of_study(study: "AssociationStudy") -> dict[str, pd.DataFrame]:
     return tables
 
 
-def models(study: "AssociationStudy") -> dict[str, NetModel]:
+def models(study: FittedAssociations) -> dict[str, NetModel]:
     """Every model by a name of its own: the stages', the checks' and the blocks'."""
     stages = [*study.stages.values(), *(check.stage for check in _checks_of(study))]
     blocks = {block_name(name): b.model for name, b in study.blocks.items() if b.model}
     return {stage.name: stage.model for stage in stages} | blocks
 
 
-def summary(study: "AssociationStudy") -> pd.DataFrame:
+def summary(study: FittedAssociations) -> pd.DataFrame:
     """A row per stage."""
     rows = []
     for stage in study.stages.values():
@@ -64,7 +62,7 @@ def summary(study: "AssociationStudy") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def checks(study: "AssociationStudy") -> pd.DataFrame:
+def checks(study: FittedAssociations) -> pd.DataFrame:
     """The final stage, and beside it the leftover check and the whole-block adjustment."""
     rows = [{"check": "final stage", **_figures(study.final)}]
     for check in _checks_of(study):
@@ -78,7 +76,7 @@ def checks(study: "AssociationStudy") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def scores(study: "AssociationStudy") -> pd.DataFrame:
+def scores(study: FittedAssociations) -> pd.DataFrame:
     """A row per participant: the blocks' scores, and each stage's target score."""
     blocks = [b.scores for b in study.blocks.values() if study.settings.block_adjustment != "span"]
     targets = {f"target score, {name}": stage.model.score for name, stage in study.stages.items()}
@@ -86,7 +84,7 @@ def scores(study: "AssociationStudy") -> pd.DataFrame:
     return table.set_axis(table.index.to_flat_index()).reset_index(names="row")
 
 
-def _checks_of(study: "AssociationStudy") -> list[Check]:
+def _checks_of(study: FittedAssociations) -> list[Check]:
     return [check for check in (study.leftover, study.whole_block) if check]
 
 
@@ -123,7 +121,7 @@ def _features(stage: Stage) -> pd.DataFrame:
     return table
 
 
-def features(study: "AssociationStudy") -> pd.DataFrame:
+def features(study: FittedAssociations) -> pd.DataFrame:
     """A row per stage and feature."""
     table = stacked({name: _features(stage) for name, stage in study.stages.items()}, "stage")
     if study.bootstrap:
@@ -132,7 +130,7 @@ def features(study: "AssociationStudy") -> pd.DataFrame:
     return table
 
 
-def _partition(study: "AssociationStudy", stage: Stage) -> pd.DataFrame:
+def _partition(study: FittedAssociations, stage: Stage) -> pd.DataFrame:
     variables, (n_columns, n_sources) = study.variables, stage.partition.shape
     roles = np.full(n_columns, "score", dtype=object)
     roles[: len(variables.names)] = "covariate"
@@ -146,7 +144,7 @@ def _partition(study: "AssociationStudy", stage: Stage) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def blocks(study: "AssociationStudy") -> pd.DataFrame:
+def blocks(study: FittedAssociations) -> pd.DataFrame:
     """A row per block."""
     rows = []
     for name, block in study.blocks.items():
@@ -168,7 +166,7 @@ def blocks(study: "AssociationStudy") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _permutation_test(study: "AssociationStudy") -> pd.DataFrame:
+def _permutation_test(study: FittedAssociations) -> pd.DataFrame:
     rows = [
         (name, len(test.null), test.statistic, np.quantile(test.null, 0.95), test.p_value)
         for name, stage in study.stages.items()

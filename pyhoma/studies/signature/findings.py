@@ -1,28 +1,30 @@
 """A signature study in a few plain sentences, the most important first."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from pyhoma.studies.signature.inputs.roles import INTERNAL, whole_cohort
+from pyhoma.measures.assessment import CHANCE, NAMES
+from pyhoma.prepare.prepared import INTERNAL, whole_cohort
+from pyhoma.studies.signature.fitted import FittedSignature
 from pyhoma.wording import counted, joined
 
-if TYPE_CHECKING:
-    from pyhoma.studies.signature.result import SignatureStudy
-
-_NAMES = {"auc": "AUC", "r2": "R²", "r": "r"}
 _STABLE = 0.8
 _FEWEST_REFITS = 40  # for one to fall in each tail of an interval
 
 
-def sentences(study: "SignatureStudy") -> list[str]:
-    """What could mislead, then the model, its performance, and the further analyses."""
-    parts = (_scale, _signature, _performance, _empty_fits, _tests, _change, _gaps)
-    return [sentence for part in parts for sentence in part(study)] + study.provenance.caveats()
+def answer(study: FittedSignature) -> list[str]:
+    """What could mislead, then the model and its performance."""
+    return [*_scale(study), *_signature(study), *_performance(study)]
 
 
-def _scale(study: "SignatureStudy") -> Iterator[str]:
+def further(study: FittedSignature) -> list[str]:
+    """The further analyses."""
+    return [*_empty_fits(study), *_tests(study), *_change(study), *_gaps(study)]
+
+
+def _scale(study: FittedSignature) -> Iterator[str]:
     if study.scale is None:
         return
     scaled = study.cohorts.set_index("cohort")["scaled_separately"]
@@ -40,14 +42,8 @@ def _scale(study: "SignatureStudy") -> Iterator[str]:
         )
 
 
-def _signature(study: "SignatureStudy") -> Iterator[str]:
-    model, outcome = study.model, study.model.outcome
-    if outcome.cutoff is not None:
-        target = f"{outcome.name} above {outcome.cutoff:.4g}"
-    elif outcome.classes:
-        target = f"{outcome.name} being {outcome.classes[1]!r}, not {outcome.classes[0]!r},"
-    else:
-        target = outcome.name_on_its_scale
+def _signature(study: FittedSignature) -> Iterator[str]:
+    model, target = study.model, study.family.describe(study.model.outcome)
     chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
     among = f"{counted(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
     start = f"Under the {study.protocol} protocol, the signature of {target}"
@@ -56,7 +52,7 @@ def _signature(study: "SignatureStudy") -> Iterator[str]:
         return
     beside = f", beside {joined(list(model.design.covariates))}" if model.design.covariates else ""
     yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {joined(chosen)}."
-    if study.protocol == "nested" and study.n_refits >= _FEWEST_REFITS:
+    if study.procedure.resamples_people and study.n_refits >= _FEWEST_REFITS:
         ours = study.coefficients[study.coefficients["feature"].isin(chosen)]
         yield (
             f"Of these, {(ours['selection_frequency'] >= _STABLE).sum()} were chosen in at least "
@@ -65,30 +61,28 @@ def _signature(study: "SignatureStudy") -> Iterator[str]:
         )
 
 
-def _performance(study: "SignatureStudy") -> Iterator[str]:
-    published = study.protocol == "published"
-    metric = "auc" if study.settings.family == "binomial" else "r" if published else "r2"
+def _performance(study: FittedSignature) -> Iterator[str]:
+    wording = study.procedure.wording
+    metric = wording.metrics.get(study.family.metric, study.family.metric)
     sizes = study.cohorts.set_index("cohort")["n"]
     for row in study.performance[study.performance["metric"] == metric].itertuples():
         place = f"In the {row.cohort} cohort ({sizes[row.cohort]:,} rows)"
         if row.cohort == INTERNAL:
-            place = "By leave-one-out" if published else "By nested cross-validation"
+            place = f"By {wording.validation}"
         if np.isnan(row.value):
             yield f"{place}, everyone has the same score."
             continue
-        chance = row.lower <= (0.5 if metric == "auc" else 0)
-        verdict = ", which is not clearly better than chance" * bool(chance)
-        yield f"{place}, the {_NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+        verdict = "" if row.lower > CHANCE[metric] else ", which is not clearly better than chance"
+        yield f"{place}, the {NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
 
 
-def _empty_fits(study: "SignatureStudy") -> Iterator[str]:
+def _empty_fits(study: FittedSignature) -> Iterator[str]:
     if study.n_empty_fits:
         empty = f"{study.n_empty_fits:,} of the {study.n_fits:,} internal fits chose no feature"
-        bias = "; pooled leave-one-out scores such fits below chance"
-        yield empty + bias * (study.protocol == "published") + "."
+        yield f"{empty}{study.procedure.wording.empty_fits}."
 
 
-def _tests(study: "SignatureStudy") -> Iterator[str]:
+def _tests(study: FittedSignature) -> Iterator[str]:
     if study.permutation is not None:
         test = next(study.permutation.itertuples())
         yield (
@@ -105,10 +99,10 @@ def _tests(study: "SignatureStudy") -> Iterator[str]:
         )
         start = f"Without {joined(list(study.settings.without))}"
         start = "With the covariates alone" if model == "covariates only" else start
-        yield f"{start}, the {_NAMES[first['metric'].iloc[0]]} is: {figures}."
+        yield f"{start}, the {NAMES[first['metric'].iloc[0]]} is: {figures}."
 
 
-def _change(study: "SignatureStudy") -> Iterator[str]:
+def _change(study: FittedSignature) -> Iterator[str]:
     if study.change is None:
         return
     for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
@@ -120,7 +114,7 @@ def _change(study: "SignatureStudy") -> Iterator[str]:
         )
 
 
-def _gaps(study: "SignatureStudy") -> Iterator[str]:
+def _gaps(study: FittedSignature) -> Iterator[str]:
     for column, done in (
         ("n_imputed", "Imputed"),
         ("n_below_limit", "Below a limit, taken as low"),

@@ -1,89 +1,43 @@
 """The result of a metabolite signature study."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Ints
+from pyhoma.measures.assessment import NAMES
 from pyhoma.measures.scores import Scores
-from pyhoma.provenance import Provenance
-from pyhoma.results import Result
-from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature import findings
-from pyhoma.studies.signature.settings import Protocol, SignatureSettings
+from pyhoma.studies.signature.fitted import FittedSignature
+from pyhoma.studies.study import Permuted
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SignatureStudy(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SignatureStudy(FittedSignature):
     """A signature and its evaluation. A table that does not apply to the study is None.
 
     In the tables, the cohort "internal" is the training cohort, scored by fits that did not see
     the row. Coefficients are per SD of the training cohort, after any log.
     """
 
-    kind: ClassVar[str] = "signature"
+    def answer(self) -> list[str]:
+        return findings.answer(self)
 
-    settings: SignatureSettings  # resolved: with `data` and `external` they give the same study
-    provenance: Provenance
-    data: pd.DataFrame  # the tables as they were given
-    external: Mapping[str, pd.DataFrame]
-    model: SignatureModel
-    scores: Mapping[str, Mapping[str, Scores]]  # by model ("signature", ...), then cohort
-    rows: Mapping[str, pd.Index]  # by cohort, the labels of the rows that were scored
-    tuning_folds: Ints  # runs x training rows
-    n_fits: int  # behind the internal estimate
-    n_empty_fits: int  # of those, the fits that chose no feature
-    n_refits: int  # the resamples or runs behind the coefficients' intervals
+    def further_findings(self) -> list[str]:
+        return findings.further(self)
 
-    # cohort, metric, value, lower, upper, method, out_of_sample, protocol
-    performance: pd.DataFrame
-    # feature, role, coefficient, selected, median, lower, upper, selection_frequency, interval
-    coefficients: pd.DataFrame
-    # cohort, n, n_positive, cutoff, threshold, n_imputed, n_below_limit, scaled_separately
-    cohorts: pd.DataFrame
-    # as `pyhoma.cohort_table` gives it
-    cohort_table: pd.DataFrame
-    # run, l1_ratio, lambda_min, lambda_1se, loss, n_selected, used
-    tuning: pd.DataFrame
-    # l1_ratio, lambda, mean, se, loss; of the first run at each l1_ratio
-    cv_curve: pd.DataFrame
-    # cohort, model, specificity, sensitivity, lower, upper
-    roc: pd.DataFrame | None
-    # cohort, predicted, observed, n, lower, upper
-    calibration: pd.DataFrame | None
-    # cohort, model, threshold, net_benefit, treat_all
-    decision_curve: pd.DataFrame | None
-    # cohort, other_model, metric, value, other_value, difference, lower, upper, p_value, method
-    comparisons: pd.DataFrame | None
-    # cohort, model, metric, value, lower, upper, method; of the models compared with
-    other_models: pd.DataFrame | None
-    # cohort, analysis, n, auc, lower, upper, baseline_auc, baseline_lower, baseline_upper,
-    # p_value, method, out_of_sample
-    change: pd.DataFrame | None
-    # cohort, analysis, model ("signature" or "baseline only"), then as in `roc`
-    change_roc: pd.DataFrame | None
-    # metric, observed, p_value, n_permutations
-    permutation: pd.DataFrame | None
-    # permutation, value
-    permutation_null: pd.DataFrame | None
-    # cohort, feature, median_shift_sd, in_signature; the columns on a plainly different scale
-    scale: pd.DataFrame | None
-
-    @property
-    def protocol(self) -> Protocol:
-        """The protocol that every figure follows."""
-        return self.settings.protocol
-
-    def findings(self) -> list[str]:
-        return findings.sentences(self)
-
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def own_tables(self) -> dict[str, pd.DataFrame]:
         fields = {name: value for name, value in vars(self).items() if name != "data"}
-        tables = {name: value for name, value in fields.items() if isinstance(value, pd.DataFrame)}
-        return tables | {"left_out": self.provenance.left_out_table()}
+        return {name: value for name, value in fields.items() if isinstance(value, pd.DataFrame)}
+
+    def permuted(self) -> dict[str, Permuted | None]:
+        if self.permutation is None or self.permutation_null is None:
+            return {}
+        row, null = self.permutation.iloc[0], self.permutation_null["value"].to_numpy()
+        return {"": Permuted(NAMES[row.metric], null, row.observed, row.p_value)}
+
+    def files(self) -> dict[str, bytes]:
+        return {"model.json": self.model.to_json().encode()}
 
     def participant_tables(self) -> dict[str, pd.DataFrame]:
         """Every score with its outer fold, and the folds that tuned the model itself."""

@@ -4,65 +4,72 @@ from typing import Any
 
 import pandas as pd
 
-from pyhoma.measures.scores import Scores
-from pyhoma.provenance import Provenance, hash_tables, python_versions
-from pyhoma.settings import as_dict, takes
+from pyhoma.errors import DataError
+from pyhoma.families import FAMILIES
+from pyhoma.limits import MAX_LEVELS
+from pyhoma.prepare.cohorts import prepare
+from pyhoma.prepare.prepared import TRAINING, Rules
+from pyhoma.prepare.request import request
+from pyhoma.prepare.steps import take, unvarying, usable_columns
+from pyhoma.reading.columns import check_roles
+from pyhoma.settings import check_applies, documented
 from pyhoma.studies.signature import notes, tables
-from pyhoma.studies.signature.inputs.keywords import Keywords, resolve
-from pyhoma.studies.signature.inputs.leaks import guard
-from pyhoma.studies.signature.inputs.samples import Samples, open_samples, screened
-from pyhoma.studies.signature.protocols.change import follow_ups
-from pyhoma.studies.signature.protocols.nested import Nested
-from pyhoma.studies.signature.protocols.published import Published
+from pyhoma.studies.signature.change import follow_ups
+from pyhoma.studies.signature.protocols import PROTOCOLS
+from pyhoma.studies.signature.protocols.protocol import Samples
 from pyhoma.studies.signature.result import SignatureStudy
+from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.wording import listing
 from r_bridge import session
 
 
-@takes(Keywords)
-def metabolite_signature(train: pd.DataFrame, keywords: Keywords) -> SignatureStudy:
+@documented(SignatureSettings)
+def metabolite_signature(
+    train: pd.DataFrame, *, external: Any = None, **keywords: Any
+) -> SignatureStudy:
     """Choose and weigh features that predict the outcome, and measure how well they do.
 
-    The model is an elastic net, fitted by R's glmnet. `where` filters the training table only.
-    Every input is checked before R starts, and an empty signature is a result.
+    The model is an elastic net, fitted by R's glmnet. `external` is a table of other people to
+    test on, or several in a list or dict; `where` filters the training table only. `groups` and
+    `folds` also take a label per row. Every input is checked before R starts, and an empty
+    signature is a result.
     """
-    train, external, settings = resolve(train, as_dict(keywords))
-    samples = guard(open_samples(train, external, settings))
-    usable = screened(samples)
-    if samples.settings.protocol == "published":
-        protocol: Nested | Published = Published(samples := usable)
-    else:
-        protocol = Nested(samples)  # which screens the features again in every fold
-    resolved = protocol.settings
+    asked = request(SignatureSettings, train, keywords, external)
+    given, procedure = asked.settings, PROTOCOLS[asked.settings.protocol]
+    check_applies(given, "protocol", PROTOCOLS)
+    rules = Rules(
+        name=TRAINING,
+        max_missing=given.max_missing,
+        shared_features=given.shared_features,
+        wanted=given.without,
+        most_levels=MAX_LEVELS,
+    )
+    samples = prepare(asked, FAMILIES[given.family], procedure.rules(given, rules))
+    _check(samples)
+    protocol = procedure(samples)
     visits, unfollowed = follow_ups(samples)
     cohort_table = tables.characteristics(samples)
-    versions = python_versions() | session.versions()
-
+    versions = session.versions()
     with notes.of_r() as r_notes:
         analysis = protocol.analyse(samples)
-        others = _other_models(protocol, samples)
+        rivals = protocol.rivals(samples)
         computed: dict[str, Any] = {
-            **tables.of_scores(analysis, others, resolved),
-            **tables.of_model(analysis, samples, resolved),
-            **tables.of_change(analysis, visits, resolved),
-            **tables.of_permutations(analysis, resolved),
+            **tables.of_scores(analysis, rivals, protocol),
+            **tables.of_model(analysis, samples, protocol),
+            **tables.of_change(analysis, visits, protocol),
+            **tables.of_permutations(analysis, protocol),
         }
-    cohorts = [sample.cohort for sample in samples.all.values()]
-    provenance = Provenance(
-        settings=as_dict(resolved),
-        seed=resolved.seed,
-        versions=versions,
-        input_hash=hash_tables([train, *external.values()]),
-        left_out=(*(o for c in cohorts for o in c.left_out), *usable.left_out, *unfollowed),
-        notes=(*notes.of_analysis(samples, analysis, resolved), *r_notes),
-    )
+    noted = [*notes.of_analysis(samples, analysis, protocol), *r_notes]
     return SignatureStudy(
-        settings=resolved,
-        provenance=provenance,
-        data=train,
-        external=external,
+        settings=protocol.settings,
+        provenance=samples.provenance(
+            protocol.settings, notes=noted, left_out=unfollowed, versions=versions
+        ),
+        prepared=samples,
+        data=asked.data,
+        external=asked.external,
         model=analysis.model,
-        scores={tables.SIGNATURE: analysis.scores, **others},
-        rows={name: c.table.index for name, c in zip(analysis.scores, cohorts, strict=True)},
+        scores={tables.SIGNATURE: analysis.scores, **rivals},
         tuning_folds=analysis.tuning_folds,
         n_fits=analysis.n_fits,
         n_empty_fits=analysis.n_empty,
@@ -72,11 +79,20 @@ def metabolite_signature(train: pd.DataFrame, keywords: Keywords) -> SignatureSt
     )
 
 
-def _other_models(protocol: Nested | Published, samples: Samples) -> dict[str, dict[str, Scores]]:
-    others = {}
-    if isinstance(protocol, Nested) and samples.design.covariates:
-        others["covariates only"] = protocol.covariates_only(samples)
-    if without := samples.settings.without:
-        name = f"without {without[0] if len(without) == 1 else f'{len(without)} features'}"
-        others[name] = protocol.analyse(samples.without(without), in_full=False).scores
-    return others
+def _check(samples: Samples) -> None:
+    """What only a signature asks of its settings, once the columns are known."""
+    settings, design, x = samples.settings, samples.design, samples.train.x
+    if unknown := [name for name in settings.scale_separately if name not in samples.external]:
+        known = listing(list(samples.external)) or "none"
+        raise DataError(
+            f"scale_separately: no external cohort is {unknown[0]!r}; there are {known}."
+        )
+    check_roles({"covariates": settings.covariates, "folds": settings.folds})
+    if strays := sorted(set(settings.without) - set(settings.features)):
+        raise DataError(f"without: {listing(strays)} must be among the features.")
+    usable = design.is_feature & usable_columns(x, settings.max_missing)
+    if not (usable & ~design.marking(settings.without)).any():
+        raise DataError("without: no feature would be left. Name fewer.")
+    for name in design.covariates:
+        if unvarying(take(x, columns=design.marking(design.names_of(name)))).all():
+            raise DataError(f"The covariate {name!r} does not vary. Leave it out.")

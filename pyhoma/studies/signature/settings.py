@@ -1,30 +1,28 @@
 """The settings of the metabolite signature study."""
 
-import dataclasses
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from pyhoma.families import FAMILIES, FamilyName
 from pyhoma.limits import MAX_RUNS, MAX_SPLITS
-from pyhoma.models.elastic_net.settings import Family, NetSettings, Rule
-from pyhoma.settings import Numbers, StudySettings, Texts, as_text, settings
-
-Protocol = Literal["nested", "published"]
+from pyhoma.models.elastic_net.settings import NetSettings, Rule
+from pyhoma.prepare.follow_up import FollowUpSettings
+from pyhoma.settings import (
+    Numbers,
+    Role,
+    Texts,
+    as_text,
+    changed,
+    check_applies,
+    settings,
+)
 
 OUTER_FOLDS = 10
 REPEATS = 5
 REPEATED_UP_TO = 1000  # rows; with more, the draw of the folds hardly moves the estimate
 BOOTSTRAP_DRAWS = 100
 
-# The settings that mean something only where another has a certain value.
-_ONLY_WITH = {
-    ("protocol", "published"): ("n_runs",),
-    ("protocol", "nested"): (
-        "groups", "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds",
-        "n_bootstrap", "n_permutations", "scale_separately",
-    ),
-    ("family", "binomial"): ("positive", "cutoff", "threshold"),
-}  # fmt: skip
 _NEEDS = {
     "categorical": ("covariates",),
     "followup_glucose": ("followup_insulin", "glucose_unit", "insulin_unit"),
@@ -40,14 +38,14 @@ _EXCLUDES = {
 
 
 @settings
-class SignatureSettings(StudySettings):
+class SignatureSettings(FollowUpSettings):
     """What `metabolite_signature` takes, beside its tables."""
 
     family: Annotated[
-        Family, Field(description="binomial: high against low outcome. gaussian: its value.")
+        FamilyName, Field(description="binomial: high against low outcome. gaussian: its value.")
     ] = "binomial"
     protocol: Annotated[
-        Protocol,
+        Literal["nested", "published"],
         Field(description="nested: every step learnt inside the folds. published: the paper's."),
     ] = "nested"
     positive: Annotated[
@@ -68,20 +66,15 @@ class SignatureSettings(StudySettings):
         ),
     ] = None
     covariates: Annotated[
-        Texts, Field(description="Clinical columns, unpenalised; also compared on their own.")
-    ] = ()
-    categorical: Annotated[
-        Texts, Field(description="Covariates whose numbers are codes for categories.")
+        Texts,
+        Role("a covariate"),
+        Field(description="Clinical columns, unpenalised; also compared on their own."),
     ] = ()
     without: Annotated[
-        Texts, Field(description="Features, such as glucose, to do without in a second analysis.")
+        Texts,
+        Role(),
+        Field(description="Features, such as glucose, to do without in a second analysis."),
     ] = ()
-    person: Annotated[
-        str | None,
-        Field(
-            description="A column of IDs. Nobody may be on both sides of a split or in two cohorts."
-        ),
-    ] = None
     max_missing: Annotated[
         float,
         Field(gt=0, le=1, description="Leave out features with this share missing, or more."),
@@ -130,7 +123,9 @@ class SignatureSettings(StudySettings):
         ),
     ] = None
     folds: Annotated[
-        Texts, Field(description="Your own outer folds: a column of labels for each repeat.")
+        Texts,
+        Role("the folds", labels=True),
+        Field(description="Your own outer folds: a column of labels for each repeat."),
     ] = ()
     n_bootstrap: Annotated[
         int | None,
@@ -144,29 +139,11 @@ class SignatureSettings(StudySettings):
     n_permutations: Annotated[
         int, Field(ge=0, le=MAX_SPLITS, description="Permutations that test the whole pipeline.")
     ] = 0
-    followup: Annotated[
-        str | None,
-        Field(description="The outcome at a later visit, to analyse its change."),
-    ] = None
-    followup_glucose: Annotated[
-        str | None, Field(description="Glucose at that visit, to compute its HOMA-IR.")
-    ] = None
-    followup_insulin: Annotated[str | None, Field(description="Insulin at that visit.")] = None
-    weight: Annotated[
-        str | None, Field(description="Body weight at baseline, to adjust for its change.")
-    ] = None
-    followup_weight: Annotated[str | None, Field(description="Body weight at that visit.")] = None
-    describe: Annotated[
-        Texts, Field(description="Further columns for the cohort table, such as age and sex.")
-    ] = ()
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        fields = dataclasses.fields(SignatureSettings)
-        given = {field.name for field in fields if getattr(self, field.name) != field.default}
-        for (switch, value), names in _ONLY_WITH.items():
-            if getattr(self, switch) != value and (idle := [n for n in names if n in given]):
-                raise ValueError(f"{idle[0]} applies only with {switch}={value!r}. Leave it out")
+        check_applies(self, "family", FAMILIES)
+        given = changed(self)
         for name, others in _NEEDS.items():
             if name in given and (lacking := [other for other in others if other not in given]):
                 raise ValueError(f"{name} needs {lacking[0]} too")
@@ -177,6 +154,4 @@ class SignatureSettings(StudySettings):
             raise ValueError("weight adjusts the change in the outcome, so it needs followup too")
         if not all(0 <= ratio <= 1 for ratio in self.l1_ratio):
             raise ValueError(f"l1_ratio must be from 0 to 1; got {list(self.l1_ratio)}")
-        if self.protocol == "published" and len(self.l1_ratio) > 1:
-            raise ValueError("Only protocol='nested' tunes l1_ratio. Give one value")
         return self

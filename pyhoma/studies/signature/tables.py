@@ -7,18 +7,14 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.explore.cohort import cohort_table
+from pyhoma.families import BINOMIAL
 from pyhoma.measures import assessment, curves
-from pyhoma.measures.assessment import Figure
 from pyhoma.measures.scores import Scores
-from pyhoma.scoring.design import find_columns
-from pyhoma.scoring.preparation import missing, take
-from pyhoma.studies.signature.inputs.roles import INTERNAL, TRAINING
-from pyhoma.studies.signature.inputs.samples import Samples
-from pyhoma.studies.signature.protocols.analysis import Analysis
-from pyhoma.studies.signature.protocols.change import FollowUp
+from pyhoma.prepare.prepared import INTERNAL, TRAINING
+from pyhoma.prepare.steps import missing
+from pyhoma.studies.signature.change import FollowUp
+from pyhoma.studies.signature.protocols.protocol import Analysis, Protocol, Samples
 from pyhoma.studies.signature.protocols.stability import spread
-from pyhoma.studies.signature.regression import logit
-from pyhoma.studies.signature.settings import SignatureSettings
 
 SIGNATURE = "signature"
 Tables = dict[str, pd.DataFrame | None]
@@ -27,22 +23,17 @@ Tables = dict[str, pd.DataFrame | None]
 def characteristics(samples: Samples) -> pd.DataFrame:
     """The paper's Table 1: the outcome, the covariates and the columns asked for."""
     settings = samples.settings
-    names = list(dict.fromkeys([*settings.describe, *settings.covariates, settings.outcome]))
-    tables = {}
-    for cohort, sample in samples.all.items():
-        table = sample.cohort.table
-        found = find_columns(table, names)
-        table = table[list(found.values())].set_axis(list(found), axis=1)
-        tables[cohort] = table.reindex(columns=names)
+    tables = {name: cohort.described for name, cohort in samples.all.items()}
+    names = samples.train.described.columns
     labelled = samples.train.outcome.labelled
     coded = (*samples.design.levels, *[settings.outcome] * labelled)
     median = () if labelled else (settings.outcome,)
     return cohort_table(tables, columns=tuple(names), categorical=coded, median=median).table
 
 
-def of_model(analysis: Analysis, samples: Samples, settings: SignatureSettings) -> Tables:
+def of_model(analysis: Analysis, samples: Samples, protocol: Protocol) -> Tables:
     """The coefficients, the tuning, and what the model met in each cohort."""
-    model, published = analysis.model, settings.protocol == "published"
+    model = analysis.model
     forced = ~model.design.is_feature
     coefficients = pd.DataFrame(
         {
@@ -51,63 +42,57 @@ def of_model(analysis: Analysis, samples: Samples, settings: SignatureSettings) 
             "coefficient": model.coefficients,
             "selected": (model.coefficients != 0) | forced,
             **spread(analysis.refits, forced),
-            "interval": "fold-to-fold spread" if published else "resampling people",
+            "interval": protocol.wording.interval,
         }
     )
     off_scale = (
-        ({"cohort": name}, model.off_scale(sample.cohort.table))
+        ({"cohort": name}, model.shifted_columns(model.own_columns(sample.x)))
         for name, sample in samples.external.items()
     )
     return {
         "coefficients": coefficients,
-        "cohorts": _cohorts(analysis, samples, settings),
-        **_tuning(analysis, published),
+        "cohorts": _cohorts(analysis, samples),
+        **_tuning(analysis),
         "scale": _stacked(off_scale),
     }
 
 
 def of_scores(
-    analysis: Analysis, others: Mapping[str, Mapping[str, Scores]], settings: SignatureSettings
+    analysis: Analysis, others: Mapping[str, Mapping[str, Scores]], protocol: Protocol
 ) -> Tables:
     """Performance, curves, and the comparisons with the `others` models."""
-    ours, family = analysis.scores, settings.family
+    ours, family = analysis.scores, protocol.family
     rivals = [(cohort, model, others[model][cohort]) for cohort in ours for model in others]
-    curved = [(c, SIGNATURE, s) for c, s in ours.items()] + rivals if family == "binomial" else []
+    models = [(cohort, SIGNATURE, scores) for cohort, scores in ours.items()] + rivals
+    drawn = {
+        name: _stacked(({"cohort": c, "model": m}, curve(s)) for c, m, s in models)
+        for name, curve in family.curves.items()
+    }
+    if (calibration := drawn.get("calibration")) is not None:
+        drawn["calibration"] = calibration[calibration.pop("model") == SIGNATURE]
     return {
-        "performance": _performance(analysis, settings),
-        "roc": _stacked(({"cohort": c, "model": m}, curves.roc_curve(s)) for c, m, s in curved),
-        "calibration": _stacked(
-            ({"cohort": c}, curves.calibration_curve(s)) for c, _, s in curved[: len(ours)]
-        ),
-        "decision_curve": _stacked(
-            ({"cohort": c, "model": m}, curves.decision_curve(s)) for c, m, s in curved
-        ),
+        "performance": _performance(analysis, protocol),
+        **drawn,
         "comparisons": _stacked(
-            ({"cohort": c, "other_model": m}, pd.DataFrame(assessment.compare(ours[c], s, family)))
+            ({"cohort": c, "other_model": m}, pd.DataFrame(family.compare(ours[c], s)))
             for c, m, s in rivals
         ),
         "other_models": _stacked(
-            ({"cohort": c, "model": m}, pd.DataFrame(assessment.performance(s, family)))
-            for c, m, s in rivals
+            ({"cohort": c, "model": m}, pd.DataFrame(family.performance(s))) for c, m, s in rivals
         ),
     }
 
 
-def of_change(
-    analysis: Analysis, visits: Mapping[str, FollowUp], settings: SignatureSettings
-) -> Tables:
+def of_change(analysis: Analysis, visits: Mapping[str, FollowUp], protocol: Protocol) -> Tables:
     """The analyses of change, on the score's linear scale."""
     rows, panels = [], []
     for name, visit in visits.items():
         cohort = INTERNAL if name == TRAINING else name
-        score = analysis.scores[cohort].predicted.mean(axis=0)
-        if name == TRAINING and analysis.in_sample is not None:
-            score = analysis.in_sample
+        score = analysis.baseline_scores if name == TRAINING else analysis.scores[name].predicted[0]
         # Empty fits give scores that are equal but for rounding, which must not rank people.
         unit = np.abs(score).max() or 1
         score = np.round(score / unit, 12) * unit
-        score = logit(score) if settings.family == "binomial" else score
-        for kind, ours, plain in visit.analyses(score, settings):
+        for kind, ours, plain in visit.analyses(protocol.family.link(score), protocol):
             labels = {"cohort": cohort, "analysis": kind}
             rows.append((labels, _change_row(ours, plain)))
             for model, scores in ((SIGNATURE, ours), ("baseline only", plain)):
@@ -115,12 +100,12 @@ def of_change(
     return {"change": _stacked(rows), "change_roc": _stacked(panels)}
 
 
-def of_permutations(analysis: Analysis, settings: SignatureSettings) -> Tables:
+def of_permutations(analysis: Analysis, protocol: Protocol) -> Tables:
     """The test, and its null distribution."""
     if (test := analysis.permutation) is None:
         return {"permutation": None, "permutation_null": None}
     row = {
-        "metric": "auc" if settings.family == "binomial" else "r2",
+        "metric": protocol.family.metric,
         "observed": test.observed,
         "p_value": test.p_value,
         "n_permutations": len(test.null),
@@ -129,54 +114,49 @@ def of_permutations(analysis: Analysis, settings: SignatureSettings) -> Tables:
     return {"permutation": pd.DataFrame([row]), "permutation_null": pd.DataFrame(null)}
 
 
-def _performance(analysis: Analysis, settings: SignatureSettings) -> pd.DataFrame:
+def _performance(analysis: Analysis, protocol: Protocol) -> pd.DataFrame:
     rows = []
     for cohort, scores in analysis.scores.items():
-        figures = [(figure, True) for figure in assessment.performance(scores, settings.family)]
-        if analysis.refit_r2:
-            refit = Figure("refit_adjusted_r2", analysis.refit_r2[cohort], np.nan, np.nan, "")
-            figures.append((refit, False))
+        figures = [(figure, True) for figure in protocol.family.performance(scores)]
+        figures += [(figure, False) for figure in analysis.in_sample.get(cohort, ())]
         rows += [{"cohort": cohort, **f._asdict(), "out_of_sample": new} for f, new in figures]
-    return pd.DataFrame(rows).assign(protocol=settings.protocol)
+    return pd.DataFrame(rows).assign(protocol=protocol.name)
 
 
-def _cohorts(analysis: Analysis, samples: Samples, settings: SignatureSettings) -> pd.DataFrame:
+def _cohorts(analysis: Analysis, samples: Samples) -> pd.DataFrame:
     model, rows = analysis.model, []
-    kept = samples.design.marking(model.design.names)
     for cohort, sample in zip(analysis.scores, samples.all.values(), strict=True):
-        x, cutoff = take(sample.x, columns=kept), sample.outcome.cutoff
-        on_its_own = settings.protocol == "published" or cohort in settings.scale_separately
+        x, cutoff = model.own_columns(sample.x), sample.outcome.cutoff
         rows.append(
             {
                 "cohort": cohort,
-                "n": len(sample.y),
-                "n_positive": int(sample.y.sum()) if model.threshold else np.nan,
+                "n": len(sample.rows),
+                "n_positive": int(sample.target.y.sum()) if model.threshold else np.nan,
                 "cutoff": np.nan if cutoff is None else cutoff,
                 "threshold": model.threshold or np.nan,
                 "n_imputed": int(missing(x).sum()),
                 "n_below_limit": 0 if x.below is None else int(x.below.sum()),
-                "scaled_separately": on_its_own and cohort != INTERNAL,
+                "scaled_separately": cohort in analysis.scaled_separately,
             }
         )
     return pd.DataFrame(rows)
 
 
-def _tuning(analysis: Analysis, published: bool) -> Tables:
+def _tuning(analysis: Analysis) -> Tables:
     is_feature, runs = analysis.model.design.is_feature, analysis.runs
-    best = np.argmin([run.cost for _, run in runs])
     rows = [
         {
-            "run": number + 1 if published else 1,
-            "l1_ratio": ratio,
-            "lambda_min": run.lambda_min,
-            "lambda_1se": run.lambda_1se,
-            "loss": run.cost,
-            "n_selected": np.count_nonzero(run.coefficients[is_feature]),
-            "used": published or number == best,
+            "run": run.number,
+            "l1_ratio": run.l1_ratio,
+            "lambda_min": run.tuned.lambda_min,
+            "lambda_1se": run.tuned.lambda_1se,
+            "loss": run.tuned.cost,
+            "n_selected": np.count_nonzero(run.tuned.coefficients[is_feature]),
+            "used": run.used,
         }
-        for number, (ratio, run) in enumerate(runs)
+        for run in runs
     ]
-    whole = [(ratio, run.curve) for ratio, run in (runs[:1] if published else runs)]
+    whole = [(run.l1_ratio, run.tuned.curve) for run in runs if run.number == 1]
     curve = _stacked(
         (
             {"l1_ratio": ratio},
@@ -189,7 +169,7 @@ def _tuning(analysis: Analysis, published: bool) -> Tables:
 
 def _change_row(ours: Scores, plain: Scores) -> pd.DataFrame:
     area, other = assessment.area(ours), assessment.area(plain)
-    test = next(assessment.compare(ours, plain, "binomial"))
+    test = next(BINOMIAL.compare(ours, plain))
     row = {"n": len(ours.observed), "auc": area.value, "lower": area.lower, "upper": area.upper}
     row |= {
         "baseline_auc": other.value,

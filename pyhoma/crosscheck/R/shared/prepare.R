@@ -98,19 +98,20 @@ learn_steps <- function(x) {
 # For a study that holds nobody out: the participants that it uses, with every column standardised.
 prepare_whole <- function(table) {
   table <- with_homa(chosen_rows(table))
-  cells <- read_design(table, list(features = design$features, numeric = c(design$numeric, settings$outcome)))
-  drop_constant <- function(x) x[, varies(x) | !colnames(x) %in% design$features, drop = FALSE]
-  x <- drop_constant(transformed(cells, learn_transform(cells)))
-  used <- if (settings$impute) !is.na(x[, ncol(x)]) else complete.cases(x)
-  used <- used & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
+  y <- on_outcome_scale(numbers(column(table, settings$outcome)))
+  cells <- read_design(table, design[c("features", "numeric")])
+  used <- !is.na(y) & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
+  needed <- informative(take(cells, used)) | !is_feature(cells)
+  used <- used & rowSums(!unknown(cells)[, needed & is_feature(cells), drop = FALSE]) > 0
+  if (!settings$impute) used <- used & rowSums(unknown(cells)[, needed, drop = FALSE]) == 0
   table <- table[used, , drop = FALSE]
-  y <- x[used, ncol(x)]
-  x <- drop_constant(x[used, -ncol(x), drop = FALSE])
+  y <- y[used]
+  cells <- take(cells, used, informative(take(cells, used)) | !is_feature(cells))
+  x <- transformed(cells, learn_transform(cells))
   if (anyNA(x)) x <- impute(x, learn_imputer(x))
   coded <- function(name) {
     if (!name %in% names(design$levels)) return(x[, colnames(x) == name, drop = FALSE])
-    levels <- column(design$levels, name)
-    dummies(column(table, name), name, levels[sort(unique(level_of(column(table, name), levels)))])
+    dummies(column(table, name), name, column(design$levels, name))
   }
   list(
     table = table, unit = units_of(table), grouped = is_grouped(table), y = drop(scale(y)),

@@ -1,26 +1,33 @@
 """The nested protocol: whatever is learnt from data is learnt again inside every fold."""
 
 import dataclasses
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
+from pyhoma.families import BINOMIAL, FAMILIES
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
-from pyhoma.measures.scores import Scores, in_two_class_folds
+from pyhoma.measures.scores import Scores
 from pyhoma.parallel import run_tasks
+from pyhoma.prepare.independence import check_nested
+from pyhoma.prepare.prepared import INTERNAL, Rules
+from pyhoma.prepare.steps import take
 from pyhoma.rng import RRandom
 from pyhoma.scoring.model import SignatureModel, usual_range
-from pyhoma.scoring.preparation import take
-from pyhoma.studies.signature.inputs.leaks import check_nested
-from pyhoma.studies.signature.inputs.roles import INTERNAL
-from pyhoma.studies.signature.inputs.samples import Samples, label_codes
-from pyhoma.studies.signature.protocols.analysis import Analysis, cohort_scores, threshold_for
 from pyhoma.studies.signature.protocols.permutation import permutation_test
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline, by_row
+from pyhoma.studies.signature.protocols.protocol import (
+    Analysis,
+    Protocol,
+    Run,
+    Samples,
+    Wording,
+    cohort_scores,
+)
 from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE, Splitter, training_rows
 from pyhoma.studies.signature.protocols.stability import bootstrap
-from pyhoma.studies.signature.regression import predict
 from pyhoma.studies.signature.settings import (
     BOOTSTRAP_DRAWS,
     OUTER_FOLDS,
@@ -28,14 +35,43 @@ from pyhoma.studies.signature.settings import (
     REPEATS,
     SignatureSettings,
 )
+from pyhoma.target import Target
+from pyhoma.wording import counted, joined
 
 
-class Nested:
-    """The protocol for one study. Building it checks and draws the splits, and needs no R."""
+class Nested(Protocol):
+    """The default."""
+
+    name = "nested"
+    own_settings = (
+        "groups", "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds",
+        "n_bootstrap", "n_permutations", "scale_separately",
+    )  # fmt: skip
+    resamples_people = True
+    wording = Wording(
+        validation="nested cross-validation",
+        interval="resampling people",
+        refit="resample",
+        refits_in_full="resamples of the people",
+        interval_caption="Lines span 95% of the refits on resampled people.",
+        tuning_caption="",
+        internal_caption="",
+        roc_caption="The internal curve pools the folds, while its AUC is their mean.",
+        predicted_caption="Cross-validation is shown by its first repeat.",
+        empty_fits="",
+        cutoff="the training cohort's median",
+        metrics={},
+    )
+
+    @staticmethod
+    def rules(settings: SignatureSettings, shared: Rules) -> Rules:
+        # Where glmnet's descent stops depends a little on the order, so the table's must not count.
+        return dataclasses.replace(shared, screens_again=True, sorted_features=True)
 
     def __init__(self, samples: Samples) -> None:
-        train, given = samples.train, samples.settings
-        self.splitter = Splitter.of(train.y, given.family, train.groups)
+        super().__init__(samples)
+        train = samples.train
+        self.splitter = Splitter.of(train.target, self.family, train.groups)
         self.settings = settings = _with_defaults(samples, self.splitter)
         rng = RRandom(settings.seed, settings.sample_kind)
         if settings.outer_folds and settings.n_repeats:
@@ -49,18 +85,18 @@ class Nested:
         _check_enough(min(map(self.splitter.scarce, outside)), samples)
         self.splits = [self.splitter.inner(rng, rows, settings.n_folds) for rows in outside]
         rng = RRandom(settings.seed, settings.sample_kind)
-        self.whole = self.splitter.inner(rng, np.arange(len(train.y)), settings.n_folds)
+        self.whole = self.splitter.inner(rng, np.arange(len(train.rows)), settings.n_folds)
 
     def analyse(self, samples: Samples, *, in_full: bool = True) -> Analysis:
-        """The model and its scores; `in_full` adds the resamples and the permutation test."""
         settings = self.settings
         pipeline, fit = self._pipeline(samples).piloted(settings, self.whole.folds)
         model = self._model(samples, fit)
         external = {}
         for name, sample in samples.external.items():
-            table = sample.cohort.table
-            scorer = model.scaled_to(table) if name in settings.scale_separately else model
-            predicted = scorer.score(scorer.read(table))
+            scorer = model
+            if name in settings.scale_separately:
+                scorer = model.rescaled(model.own_columns(sample.x), f"the {name} cohort")
+            predicted = scorer.score(scorer.own_columns(sample.x))
             external[name] = cohort_scores(sample, predicted, model.threshold)
         internal, n_empty = self._cross_validate(pipeline, samples)
         refits, permutation = np.empty((0, fit.kept.sum())), None
@@ -71,50 +107,88 @@ class Nested:
         return Analysis(
             model=model,
             scores={INTERNAL: internal, **external},
-            runs=[(tuner.net.l1_ratio, tuner.pilot) for tuner in pipeline.tuners],
+            runs=[Run(1, t.net.l1_ratio, t.pilot, t is pipeline.chosen) for t in pipeline.tuners],
             tuning_folds=self.whole.folds[None],
             refits=refits,
             n_fits=len(self.splits),
             n_empty=n_empty,
+            baseline_scores=internal.predicted.mean(axis=0),
+            scaled_separately=settings.scale_separately,
             permutation=permutation,
         )
 
-    def covariates_only(self, samples: Samples) -> dict[str, Scores]:
+    def rivals(self, samples: Samples) -> dict[str, dict[str, Scores]]:
+        if not samples.design.covariates:
+            return super().rivals(samples)
+        return {"covariates only": self._covariates_only(samples), **super().rivals(samples)}
+
+    def change_folds(self, higher: Target, groups: Ints | None) -> Ints:
+        settings, splitter = self.settings, Splitter.of(higher, BINOMIAL, groups)
+        rng = RRandom(settings.seed, settings.sample_kind)
+        n_folds = min(settings.outer_folds or OUTER_FOLDS, splitter.scarce())
+        return splitter.outer(rng, n_folds, settings.n_repeats or REPEATS)
+
+    @staticmethod
+    def methods(
+        settings: SignatureSettings, n_refits: int, imputed: bool, cite: Callable[[str], str]
+    ) -> Iterator[str]:
+        loss = FAMILIES[settings.family].deviance
+        rule = f"the one with the lowest {loss}"
+        if settings.lambda_rule == "1se":
+            rule = f"the largest within one standard error of the lowest {loss}"
+        steps = "that filter, imputation by conditional means" if imputed else "that filter"
+        outer = f"stratified {settings.outer_folds}-fold cross-validation"
+        if settings.folds:
+            outer = f"cross-validation on the folds in {joined(settings.folds)}"
+        repeats = counted(settings.n_repeats or len(settings.folds), "repeat")
+        yield (
+            f"The penalty was {rule} in {settings.n_folds}-fold cross-validation. Internal "
+            f"performance was estimated by {repeats} of {outer}, with {steps}, scaling and tuning "
+            "learnt inside each training fold, and with intervals from the corrected resampled t "
+            "(Nadeau–Bengio)."
+        )
+        if units := [column for column in (settings.groups, settings.person) if column]:
+            yield f"No split parted rows that share a value of {' or '.join(dict.fromkeys(units))}."
+        if n_refits:
+            yield (
+                "Selection frequencies and the coefficients' intervals come from the whole "
+                f"procedure on {counted(n_refits, 'bootstrap sample')}."
+            )
+
+    def _covariates_only(self, samples: Samples) -> dict[str, Scores]:
         """The scores of an unpenalised model of the covariates, on the same folds."""
         samples = samples.without(samples.design.features)
         pipeline = self._pipeline(samples)
-        fit, family = pipeline.fit(self.whole), self.settings.family
+        fit = pipeline.fit(self.whole)
         scores = {INTERNAL: self._cross_validate(pipeline, samples)[0]}
         for name, sample in samples.external.items():
             z = fit.preparation.apply(sample.x)
-            predicted = predict(z, fit.intercept, fit.coefficients, family)
-            scores[name] = cohort_scores(
-                sample, predicted, threshold_for(pipeline.y, self.settings)
-            )
+            predicted = self.family.predict(z, fit.intercept, fit.coefficients)
+            scores[name] = cohort_scores(sample, predicted, self.threshold(pipeline.target))
         return scores
 
     def _pipeline(self, samples: Samples) -> Pipeline:
         train, settings = samples.train, self.settings
-        return Pipeline(samples.design, train.x, train.y, settings.family, settings.max_missing)
+        return Pipeline(samples.design, train.x, train.target, self.family, settings.max_missing)
 
     def _model(self, samples: Samples, fit: Fit) -> SignatureModel:
         return SignatureModel(
-            protocol="nested",
+            protocol=self.name,
             outcome=samples.train.outcome,
             design=samples.design.keeping(fit.kept),
             preparation=fit.preparation,
             usual=usual_range(fit.preparation.apply(take(samples.train.x, columns=fit.kept))),
             intercept=fit.intercept,
             coefficients=fit.coefficients,
-            threshold=threshold_for(samples.train.y, self.settings),
+            threshold=self.threshold(samples.train.target),
         )
 
     def _cross_validate(self, pipeline: Pipeline, samples: Samples) -> tuple[Scores, int]:
-        y, n_jobs = pipeline.y, self.settings.n_jobs
+        target, n_jobs = pipeline.target, self.settings.n_jobs
         held = run_tasks(pipeline.hold_out, self.splits, n_jobs=n_jobs, label="Nested folds")
-        thresholds = [threshold_for(y[rows], self.settings) or np.nan for rows, _ in self.splits]
+        thresholds = [self.threshold(target.take(rows)) or np.nan for rows, _ in self.splits]
         scores = Scores(
-            observed=y,
+            target=target,
             predicted=by_row(self.folds, [fold.predicted for fold in held]),
             threshold=by_row(self.folds, thresholds),
             folds=self.folds,
@@ -144,14 +218,13 @@ def _with_defaults(samples: Samples, splitter: Splitter) -> SignatureSettings:
 
 def _own_folds(samples: Samples) -> Ints:
     train, settings = samples.train, samples.settings
-    folds = np.array([label_codes(train.cohort.table, name) for name in settings.folds]) + 1
+    folds = np.array([train.labels[name] for name in settings.folds]) + 1
     for name, repeat in zip(settings.folds, folds, strict=True):
         if train.groups is not None:
             check_nested(train.groups, str(settings.groups), repeat, name)
-        binary = settings.family == "binomial"
-        if len(np.unique(repeat[in_two_class_folds(train.y, repeat)] if binary else repeat)) < 2:
+        if len(np.unique(repeat[FAMILIES[settings.family].measurable(train.target, repeat)])) < 2:
             raise DataError(
-                f"folds: {name!r} needs 2 or more folds" + " that hold both classes" * binary + "."
+                f"folds: {name!r} needs 2 or more folds in which performance can be measured."
             )
     return folds
 
@@ -167,4 +240,4 @@ def _check_enough(n_to_tune_on: int, samples: Samples) -> None:
 
 def _units(samples: Samples) -> str:
     units = "people" if samples.train.groups is None else "groups"
-    return units + " in the rarer class" * (samples.settings.family == "binomial")
+    return FAMILIES[samples.settings.family].scarce_wording.format(units)

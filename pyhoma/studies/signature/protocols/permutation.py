@@ -12,11 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.measures.assessment import main_estimate
 from pyhoma.measures.scores import Scores
 from pyhoma.parallel import run_tasks
+from pyhoma.prepare.steps import take
 from pyhoma.rng import RRandom
-from pyhoma.scoring.preparation import take
 from pyhoma.studies.signature.protocols.pipeline import Pipeline, by_row
 from pyhoma.studies.signature.protocols.splits import Split
 from pyhoma.studies.signature.settings import SignatureSettings
@@ -40,14 +39,16 @@ def permutation_test(
 ) -> PermutationTest:
     """Test the internal `scores`, which came from `splits`."""
     assert scores.folds is not None
-    first = Scores(scores.observed, scores.predicted[:1], folds=scores.folds[:1])
+    first = Scores(scores.target, scores.predicted[:1], folds=scores.folds[:1])
     rng = RRandom(settings.seed, settings.sample_kind)
-    orders = [shuffle(rng, len(pipeline.y), scores.groups) for _ in range(settings.n_permutations)]
+    orders = [
+        shuffle(rng, len(pipeline.target), scores.groups) for _ in range(settings.n_permutations)
+    ]
     statistic = functools.partial(
         _statistic, pipeline, splits[: scores.folds[0].max()], scores.folds[:1]
     )
     null = run_tasks(statistic, orders, n_jobs=settings.n_jobs, label="Permutations")
-    return PermutationTest(main_estimate(first, pipeline.family).value, np.array(null))
+    return PermutationTest(pipeline.family.main_estimate(first).value, np.array(null))
 
 
 def shuffle(rng: RRandom, n_rows: int, groups: Ints | None) -> Ints:
@@ -71,4 +72,4 @@ def _statistic(pipeline: Pipeline, splits: Sequence[Split], folds: Ints, order: 
             cells[:, stay] = getattr(pipeline.x, name)[:, stay]
     shuffled = dataclasses.replace(pipeline, x=x)
     predicted = by_row(folds, [shuffled.hold_out(split).predicted for split in splits])
-    return main_estimate(Scores(pipeline.y, predicted, folds=folds), pipeline.family).value
+    return pipeline.family.main_estimate(Scores(pipeline.target, predicted, folds=folds)).value

@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
-from pyhoma.models.elastic_net.settings import Family
+from pyhoma.families import Family
 from pyhoma.models.elastic_net.tuning import Net, Tuner
 from pyhoma.parallel import run_tasks
+from pyhoma.prepare.design import Design
+from pyhoma.prepare.steps import Preparation, missing, take, usable_columns
 from pyhoma.reading.cells import Measurements
-from pyhoma.scoring.design import Design
-from pyhoma.scoring.preparation import Preparation, missing, take, usable_columns
 from pyhoma.studies.signature.protocols.splits import Split
-from pyhoma.studies.signature.regression import predict, regress
 from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.target import Target
 
 
 class Fit(NamedTuple):
@@ -45,18 +45,20 @@ class Pipeline:
 
     design: Design
     x: Measurements
-    y: Floats
+    target: Target
     family: Family
     max_missing: float
     tuners: tuple[Tuner, ...] = ()  # one per mixing parameter
 
     def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
         """The pipeline with its tuners, and its fit to the whole cohort, which is their pilot."""
-        kept, preparation, z = self._prepare(np.arange(len(self.y)), for_new_rows=True)
-        nets = [Net(self.family, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio]
+        kept, preparation, z = self._prepare(np.arange(len(self.target)), for_new_rows=True)
+        nets = [
+            Net(self.family.name, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio
+        ]
         penalty = self.design.is_feature[kept].astype(float)
         pilot = functools.partial(
-            Tuner.from_pilot, x=z, y=self.y, folds=folds, penalty_factors=penalty
+            Tuner.from_pilot, x=z, y=self.target.y, folds=folds, penalty_factors=penalty
         )
         tuners = run_tasks(pilot, nets, n_jobs=settings.n_jobs, label="Signature")
         pipeline = dataclasses.replace(self, tuners=tuple(tuners))
@@ -71,23 +73,22 @@ class Pipeline:
     def fit(self, split: Split) -> Fit:
         """Learn every step from the rows of `split`."""
         kept, preparation, z = self._prepare(split.rows, for_new_rows=False)
-        y, penalty = self.y[split.rows], self.design.is_feature[kept].astype(float)
+        target, penalty = self.target.take(split.rows), self.design.is_feature[kept].astype(float)
         if not penalty.any():
-            plain = regress(z, y, self.family)
+            plain = self.family.fit(z, target)
             return Fit(kept, preparation, plain.intercept, plain.coefficients)
-        runs = [tuner.tune(z, y, split.folds, penalty) for tuner in self.tuners]
+        runs = [tuner.tune(z, target.y, split.folds, penalty) for tuner in self.tuners]
         best = min(runs, key=lambda run: run.cost)
         return Fit(kept, preparation, best.intercept, best.coefficients)
 
     def hold_out(self, split: Split) -> HeldOut:
         """Fit on the rows of `split`, and score the others."""
         fit = self.fit(split)
-        others = np.delete(np.arange(len(self.y)), split.rows)
+        others = np.delete(np.arange(len(self.target)), split.rows)
         z = fit.preparation.apply(take(self.x, others, fit.kept))
-        scores = predict(z, fit.intercept, fit.coefficients, self.family)
+        scores = self.family.predict(z, fit.intercept, fit.coefficients)
         return HeldOut(
-            # Categories give equal probabilities, which rounding errors must not rank.
-            scores.round(12) if self.family == "binomial" else scores,
+            self.family.rankable(scores),
             not fit.coefficients[self.design.is_feature[fit.kept]].any(),
         )
 

@@ -2,37 +2,71 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
+from pyhoma.families import Family
 from pyhoma.limits import MAX_RUNS, check_limit
-from pyhoma.measures.metrics import refit_adjusted_r2
 from pyhoma.measures.scores import Scores
 from pyhoma.models.elastic_net.settings import NetSettings
 from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner, consistent_model, tune_runs
 from pyhoma.parallel import run_tasks
+from pyhoma.prepare.design import Design
+from pyhoma.prepare.prepared import INTERNAL, TRAINING, Cohort, Rules
+from pyhoma.prepare.steps import Preparation, Transform, missing
 from pyhoma.prepare.transform import standardise
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
-from pyhoma.scoring.design import Design
 from pyhoma.scoring.model import SignatureModel, usual_range
-from pyhoma.scoring.preparation import Preparation, Transform, missing
-from pyhoma.studies.signature.inputs.roles import INTERNAL, TRAINING
-from pyhoma.studies.signature.inputs.samples import Sample, Samples
-from pyhoma.studies.signature.protocols.analysis import Analysis, cohort_scores, threshold_for
-from pyhoma.studies.signature.regression import predict
+from pyhoma.studies.signature.protocols.protocol import (
+    Analysis,
+    Protocol,
+    Run,
+    Samples,
+    Wording,
+    cohort_scores,
+)
 from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.target import Target
+from pyhoma.wording import counted
 from r_bridge import missforest
 
 
-class Published:
-    """The protocol for one study. Building it checks and draws the folds, and needs no R."""
+class Published(Protocol):
+    """That of the SATIN and GLYNDIET paper."""
+
+    name = "published"
+    own_settings = ("n_runs",)
+    resamples_people = False
+    wording = Wording(
+        validation="leave-one-out",
+        interval="fold-to-fold spread",
+        refit="run",
+        refits_in_full="runs, which share their people and differ only in their folds",
+        interval_caption="Lines show only how the runs differ by their folds: no confidence "
+        "intervals.",
+        tuning_caption="The first run is shown.",
+        internal_caption="Imputation and scaling did see it, as in the published protocol.",
+        roc_caption="",
+        predicted_caption="",
+        empty_fits="; pooled leave-one-out scores such fits below chance",
+        cutoff="each cohort's own median",
+        metrics={"r2": "r"},
+    )
+
+    @staticmethod
+    def rules(settings: SignatureSettings, shared: Rules) -> Rules:
+        if len(settings.l1_ratio) > 1:
+            raise DataError("Only protocol='nested' tunes l1_ratio. Give one value.")
+        return dataclasses.replace(shared, cohorts_apart=True, independent_rows=True)
 
     def __init__(self, samples: Samples) -> None:
-        n_runs, n_rows = samples.settings.n_runs or NetSettings.n_runs, len(samples.train.y)
+        super().__init__(samples)
+        n_runs, n_rows = samples.settings.n_runs or NetSettings.n_runs, len(samples.train.rows)
         check_limit("Leave-one-out fits", n_rows, MAX_RUNS, "Use protocol='nested'.")
         self.settings = settings = dataclasses.replace(samples.settings, n_runs=n_runs)
         self.samples = samples
@@ -45,11 +79,17 @@ class Published:
         if len(samples.design.names) == 1 and any(missing(s.x).any() for s in samples.all.values()):
             raise DataError("missForest needs 2 or more features. Add one, or leave out the gaps.")
 
+    @staticmethod
+    def forest_input(samples: Samples) -> list[Floats]:
+        cohorts = samples.all.values()
+        gaps = any(missing(cohort.x).any() for cohort in cohorts)
+        return [_transformed(cohort, samples.design) for cohort in cohorts] if gaps else []
+
     @functools.cached_property
     def complete(self) -> dict[str, pd.DataFrame]:
         """Each cohort after missForest, which a second analysis with fewer features shares."""
         design, cohorts = self.samples.design, self.samples.all
-        values = [transformed(sample, design) for sample in cohorts.values()]
+        values = [_transformed(sample, design) for sample in cohorts.values()]
         fill = functools.partial(_filled, self.settings)
         filled = run_tasks(fill, values, n_jobs=self.settings.n_jobs, label="missForest")
         tables = (pd.DataFrame(cohort, columns=design.names) for cohort in filled)
@@ -62,12 +102,12 @@ class Published:
         scaled = {
             name: standardise(table[names].to_numpy()) for name, table in self.complete.items()
         }
-        net = Net(settings.family, settings.l1_ratio[0], "mse", "min")
+        net = Net(self.family.name, settings.l1_ratio[0], "mse", "min")
         z = scaled[TRAINING][0]
-        tuner, runs = tune_runs(net, z, train.y, self.run_folds, n_jobs=settings.n_jobs)
+        tuner, runs = tune_runs(net, z, train.target.y, self.run_folds, n_jobs=settings.n_jobs)
         model = self._model(samples, runs, *scaled[TRAINING])
         predicted = {
-            name: predict(own, model.intercept, model.coefficients, settings.family)
+            name: self.family.predict(own, model.intercept, model.coefficients)
             for name, (own, _, _) in scaled.items()
         }
         internal, n_empty = self._leave_one_out(tuner, z, train)
@@ -75,22 +115,40 @@ class Published:
             name: cohort_scores(sample, predicted[name], model.threshold)
             for name, sample in samples.external.items()
         }
-        refit_r2 = None
-        if in_full and settings.family == "gaussian":
-            refit_r2 = {
-                name: refit_adjusted_r2(own[:, model.coefficients != 0], cohort.observed)
-                for (name, cohort), (own, _, _) in zip(scores.items(), scaled.values(), strict=True)
-            }
+        in_sample = {
+            name: self.family.refit(own[:, model.coefficients != 0], cohort.target)
+            for (name, cohort), (own, _, _) in zip(scores.items(), scaled.values(), strict=True)
+            if in_full
+        }
         return Analysis(
             model=model,
             scores=scores,
-            runs=[(net.l1_ratio, run) for run in runs],
+            runs=[Run(number, net.l1_ratio, run, True) for number, run in enumerate(runs, 1)],
             tuning_folds=self.run_folds,
             refits=np.array([run.coefficients for run in runs]),
             n_fits=len(z),
             n_empty=n_empty,
-            in_sample=predicted[TRAINING],
-            refit_r2=refit_r2,
+            baseline_scores=predicted[TRAINING],
+            scaled_separately=tuple(samples.external),
+            in_sample=in_sample,
+        )
+
+    def change_folds(self, higher: Target, groups: Ints | None) -> None:
+        return None
+
+    @staticmethod
+    def methods(
+        settings: SignatureSettings, n_refits: int, imputed: bool, cite: Callable[[str], str]
+    ) -> Iterator[str]:
+        yield f"The procedure is pyhoma's reading of a published one {cite('signature')}."
+        if imputed:
+            yield f"Missing values were imputed per cohort by missForest {cite('missForest')}."
+        yield (
+            "Features were scaled per cohort, before validation. The penalty with the lowest mean "
+            f"squared error was found in {counted(n_refits, 'run')} of {settings.n_folds}-fold "
+            "cross-validation. The signature holds the features chosen in every run, at their "
+            "median coefficient. Internal performance was estimated by leave-one-out, tuned afresh "
+            "each time."
         )
 
     def _model(
@@ -100,26 +158,27 @@ class Published:
         design, train = samples.design, samples.train
         preparation, _ = Preparation.learn(train.x, design.is_logged, design.offset)
         return SignatureModel(
-            protocol="published",
+            protocol=self.name,
             outcome=train.outcome,
             design=design,
             preparation=dataclasses.replace(preparation, mean=mean, sd=sd),
             usual=usual_range(z),
             intercept=float(np.median([run.intercept for run in runs])),
             coefficients=consistent_model(np.array([run.coefficients for run in runs])),
-            threshold=threshold_for(train.y, self.settings),
+            threshold=self.threshold(train.target),
         )
 
-    def _leave_one_out(self, tuner: Tuner, z: Floats, train: Sample) -> tuple[Scores, int]:
-        y, tasks = train.y, list(enumerate(self.left_out_folds))
-        score = functools.partial(_left_out, tuner, z, y)
+    def _leave_one_out(self, tuner: Tuner, z: Floats, train: Cohort) -> tuple[Scores, int]:
+        target, tasks = train.target, list(enumerate(self.left_out_folds))
+        score = functools.partial(_left_out, self.family, tuner, z, target.y)
         found = run_tasks(score, tasks, n_jobs=self.settings.n_jobs, label="Leave-one-out")
         predicted, empty = np.transpose(found)
-        thresholds = [threshold_for(np.delete(y, row), self.settings) or np.nan for row, _ in tasks]
+        rows = np.arange(len(target))
+        thresholds = [self.threshold(target.take(rows != row)) or np.nan for row in rows]
         return cohort_scores(train, predicted, np.array([thresholds])), int(empty.sum())
 
 
-def transformed(sample: Sample, design: Design) -> Floats:
+def _transformed(sample: Cohort, design: Design) -> Floats:
     """A cohort as missForest gets it."""
     return Transform.learn(sample.x, design.is_logged, design.offset).apply(sample.x)
 
@@ -130,8 +189,10 @@ def _filled(settings: SignatureSettings, values: Floats) -> Floats:
     return missforest.impute(values, seed=settings.seed, sample_kind=settings.sample_kind).values
 
 
-def _left_out(tuner: Tuner, z: Floats, y: Floats, task: tuple[int, Ints]) -> tuple[float, bool]:
+def _left_out(
+    family: Family, tuner: Tuner, z: Floats, y: Floats, task: tuple[int, Ints]
+) -> tuple[float, bool]:
     row, folds = task
     fit = tuner.tune(np.delete(z, row, axis=0), np.delete(y, row), folds)
-    score = predict(z[[row]], fit.intercept, fit.coefficients, tuner.net.family)
+    score = family.predict(z[[row]], fit.intercept, fit.coefficients)
     return float(score[0]), not fit.coefficients.any()

@@ -3,15 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.models.elastic_net.settings import Family
+from pyhoma.families import Family
 from pyhoma.resampling import group_codes, stratified_folds
 from pyhoma.rng import RRandom
+from pyhoma.target import Target
 
 FEWEST_TO_TUNE = 3  # of each class, so that every inner fold leaves the two that glmnet needs
-_BINS = 4
 
 
 class Split(NamedTuple):
@@ -25,22 +24,19 @@ class Splitter(NamedTuple):
     """Draws folds that are balanced in the outcome and part no group."""
 
     family: Family
-    strata: Floats  # the class, or the quarter of a continuous outcome
+    target: Target
+    strata: Floats
     units: Ints  # each row's group, or the row itself
 
     @classmethod
-    def of(cls, y: Floats, family: Family, groups: Ints | None) -> "Splitter":
+    def of(cls, target: Target, family: Family, groups: Ints | None) -> "Splitter":
         """A splitter for the rows of one cohort."""
-        if family == "gaussian":
-            y = ((pd.Series(y).rank(method="min") - 1) * _BINS // len(y)).to_numpy()
-        return cls(family, y, np.arange(len(y)) if groups is None else groups)
+        units = np.arange(len(target)) if groups is None else groups
+        return cls(family, target, family.strata(target), units)
 
     def scarce(self, rows: Ints | slice = slice(None)) -> int:
-        """How many units hold the rarer class; for a continuous outcome, how many there are."""
-        units = self.units[rows]
-        if self.family == "gaussian":
-            return len(np.unique(units))
-        return min(len(np.unique(units[self.strata[rows] == label])) for label in (0, 1))
+        """How many units hold what a fit on these rows runs short of first."""
+        return self.family.scarce(self.target.take(rows), self.units[rows])
 
     def outer(self, rng: RRandom, n_folds: int, n_repeats: int) -> Ints:
         """Repeats x rows of fold numbers."""

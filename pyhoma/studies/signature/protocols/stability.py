@@ -22,7 +22,7 @@ def bootstrap(
 
     A resample with too few people of a class to tune on is passed over.
     """
-    rng, n_rows = RRandom(settings.seed, settings.sample_kind), len(pipeline.y)
+    rng, n_rows = RRandom(settings.seed, settings.sample_kind), len(pipeline.target)
     counts = bootstrap_counts(rng, n_rows, settings.n_bootstrap or 0, splitter.units)
     draws = (np.repeat(np.arange(n_rows), count) for count in counts)
     splits = [

@@ -11,19 +11,16 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
+from pyhoma.families import BINOMIAL
 from pyhoma.measures.scores import Scores
-from pyhoma.prepare.codes import check_codes
-from pyhoma.prepare.homa import homa_ir
+from pyhoma.prepare.prepared import Cohort
 from pyhoma.provenance import Omission
 from pyhoma.resampling import group_codes
-from pyhoma.rng import RRandom
-from pyhoma.scoring.design import find_columns
-from pyhoma.scoring.outcome import measured_values
-from pyhoma.studies.signature.inputs.samples import Sample, Samples
 from pyhoma.studies.signature.protocols.pipeline import by_row
+from pyhoma.studies.signature.protocols.protocol import Protocol, Samples
 from pyhoma.studies.signature.protocols.splits import Splitter, training_rows
-from pyhoma.studies.signature.regression import predict, regress
-from pyhoma.studies.signature.settings import OUTER_FOLDS, REPEATS, SignatureSettings
+from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.target import Target
 
 _FEWEST = 5  # on each side of the median
 
@@ -33,16 +30,14 @@ class FollowUp:
     """The rows of one cohort that have a second visit."""
 
     rows: Mask
-    higher: Floats  # 1 where the change is above the median change
+    higher: Target  # 1 where the change is above the median change
     baseline: Floats
     weight_change: Floats | None
     groups: Ints | None
 
-    def analyses(
-        self, score: Floats, settings: SignatureSettings
-    ) -> Iterator[tuple[str, Scores, Scores]]:
+    def analyses(self, score: Floats, protocol: Protocol) -> Iterator[tuple[str, Scores, Scores]]:
         """Per analysis: its name, and the scores with the signature and with the baseline only."""
-        score, folds = score[self.rows], self._folds(settings)
+        score, folds = score[self.rows], protocol.change_folds(self.higher, self.groups)
         if self.weight_change is None:
             adjustments = {"raw": [], "baseline": [self.baseline]}
         else:
@@ -57,21 +52,12 @@ class FollowUp:
             ours, plain = [score, *columns], [self.baseline, *others]
             yield name, self._scores(ours, folds), self._scores(plain, folds)
 
-    def _folds(self, settings: SignatureSettings) -> Ints | None:
-        """The published analyses are fitted and judged on the same rows."""
-        if settings.protocol == "published":
-            return None
-        splitter = Splitter.of(self.higher, "binomial", self.groups)
-        rng = RRandom(settings.seed, settings.sample_kind)
-        n_folds = min(settings.outer_folds or OUTER_FOLDS, splitter.scarce())
-        return splitter.outer(rng, n_folds, settings.n_repeats or REPEATS)
-
     def _scores(self, columns: list[Floats], folds: Ints | None) -> Scores:
         x, y = np.column_stack(columns), self.higher
 
         def fitted(rows: Ints, new: Floats) -> Floats:
-            fit = regress(x[rows], y[rows], "binomial")
-            return predict(new, fit.intercept, fit.coefficients, "binomial")
+            fit = BINOMIAL.fit(x[rows], y.take(rows))
+            return BINOMIAL.predict(new, fit.intercept, fit.coefficients)
 
         if folds is None:
             return Scores(y, fitted(np.arange(len(y)), x)[None])
@@ -82,18 +68,16 @@ class FollowUp:
 def follow_ups(samples: Samples) -> tuple[dict[str, FollowUp], list[Omission]]:
     """Every cohort that has the follow-up columns, and the rows that take no part."""
     settings, found, left_out = samples.settings, {}, []
-    if not (settings.followup or settings.followup_glucose):
+    if not settings.later_outcome():
         return {}, []
-    if samples.train.outcome.labelled:
-        raise DataError("followup needs an outcome with values, and this one has two labels.")
     for name, sample in samples.all.items():
         visit = _follow_up(sample, settings)
         if isinstance(visit, FollowUp):
             found[name] = visit
-        rows = ~visit.rows if isinstance(visit, FollowUp) else np.ones(len(sample.y), dtype=bool)
+        rows = ~visit.rows if isinstance(visit, FollowUp) else np.ones(len(sample.rows), dtype=bool)
         why = visit if isinstance(visit, str) else "a follow-up value or weight is missing"
         if rows.any():
-            lost = tuple(map(str, sample.cohort.table.index[rows]))
+            lost = tuple(map(str, sample.rows[rows]))
             left_out.append(Omission("rows", f"{why} (analysis of change only)", lost, name))
     if not found:
         raise DataError(f"No cohort has a follow-up to analyse: {left_out[0].reason}.")
@@ -105,47 +89,17 @@ def follow_ups(samples: Samples) -> tuple[dict[str, FollowUp], list[Omission]]:
     return found, left_out
 
 
-def _follow_up(sample: Sample, settings: SignatureSettings) -> FollowUp | str:
+def _follow_up(sample: Cohort, settings: SignatureSettings) -> FollowUp | str:
     """The follow-up, or why the cohort has none."""
-    wanted = _given(settings.followup, settings.followup_glucose, settings.followup_insulin)
-    if not (columns := _columns(sample, wanted)):
-        return f"there is no column {' or '.join(map(repr, wanted))}"
-    baseline = sample.outcome.on_its_scale(sample.values)
-    change = sample.outcome.on_its_scale(_later(sample, columns, settings)) - baseline
-    weight_change = None
-    if weights := _columns(sample, _given(settings.weight, settings.followup_weight)):
-        before, after = (measured_values(sample.cohort.table, column) for column in weights)
-        weight_change = after - before
+    if not sample.follow_up:
+        return f"there is no column {' or '.join(map(repr, settings.later_outcome()))}"
+    baseline = sample.outcome.on_its_scale(sample.measured.y)
+    change = sample.outcome.on_its_scale(sample.follow_up["outcome"]) - baseline
+    weight_change = sample.follow_up.get("weight change")
     rows = ~np.isnan(change if weight_change is None else change + weight_change)
-    higher = (change[rows] > np.median(change[rows] if rows.any() else 0)).astype(float)
+    higher = Target((change[rows] > np.median(change[rows] if rows.any() else 0)).astype(float))
     groups = None if sample.groups is None else group_codes(sample.groups[rows])
-    if Splitter.of(higher, "binomial", groups).scarce() < _FEWEST:
+    if Splitter.of(higher, BINOMIAL, groups).scarce() < _FEWEST:
         return f"fewer than {_FEWEST} people are on each side of the median change"
     weight_change = None if weight_change is None else weight_change[rows]
     return FollowUp(rows, higher, baseline[rows], weight_change, groups)
-
-
-def _later(sample: Sample, columns: list[str], settings: SignatureSettings) -> Floats:
-    table = sample.cohort.table
-    if settings.followup:
-        return sample.outcome.read(table, columns[0])
-    homa = homa_ir(
-        *(table[column] for column in columns),
-        glucose_unit=str(settings.glucose_unit),
-        insulin_unit=str(settings.insulin_unit),
-        insulin_factor=settings.insulin_factor,
-    )
-    return homa.to_numpy()
-
-
-def _given(*names: str | None) -> list[str]:
-    return [name for name in names if name]
-
-
-def _columns(sample: Sample, names: list[str]) -> list[str]:
-    """The cohort's spelling of all the names, or none if it lacks one."""
-    found = list(find_columns(sample.cohort.table, names).values())
-    if len(found) < len(names):
-        return []
-    check_codes(sample.cohort.table, found)
-    return found

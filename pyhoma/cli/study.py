@@ -1,26 +1,37 @@
-"""`pyhoma signature`."""
+"""The command of each study in the list, such as `pyhoma signature`."""
 
 import argparse
 import dataclasses
 from pathlib import Path
 
-from pyhoma.cli import flags, studies
+from pyhoma.cli import flags, running
 from pyhoma.errors import DataError
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import fields_of
-from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.studies import StudyKind
 from pyhoma.studyfile.plan import Plan, TableFile
 
 # The reading flags that describe one file, and so are not passed on to the external ones.
 _OWN = ("join", "where", "sheet", "header_row", "first_row")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = (
-        "Example: pyhoma signature train.csv --external other.csv --outcome HOMA_IR "
-        "--features 'Alanine:TG 54:6' --out results"
-    )
-    flags.add_study(parser, SignatureSettings)
+def add_arguments(parser: argparse.ArgumentParser, kind: StudyKind) -> None:
+    parser.epilog = f"Example: pyhoma {kind.command} {kind.example} --out results"
+    parser.set_defaults(kind=kind)
+    flags.add_study(parser, kind.settings)
+    if kind.takes_external:
+        _add_external(parser)
+    running.add_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    kind, table = arguments.kind, TableFile(arguments.table, flags.reading(arguments))
+    settings = flags.study(kind.settings, arguments)
+    external = _external(arguments, table) if kind.takes_external else {}
+    running.run_and_write(Plan(kind.name, settings, table, external), arguments)
+
+
+def _add_external(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "external cohorts",
         "Other reading flags hold for these too. Without --external, the flags below pick the "
@@ -32,13 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in _OWN:
         description = f"As --{name.replace('_', '-')}, for the external cohorts."
         flags.add_flag(group, f"external_{name}", fields_of(ReadSettings)[name], description)
-    studies.add_output(parser)
-
-
-def run(arguments: argparse.Namespace) -> None:
-    table = TableFile(arguments.table, flags.reading(arguments))
-    settings = flags.study(SignatureSettings, arguments)
-    studies.conduct(Plan(settings, table, _external(arguments, table)), arguments)
 
 
 def _external(arguments: argparse.Namespace, table: TableFile) -> dict[str, TableFile]:

@@ -14,7 +14,7 @@ _CONNECT_SECONDS = 10
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
-    """The flags that `conduct` reads."""
+    """The flags that `run_and_write` reads."""
     group = parser.add_argument_group("output")
     group.add_argument("--out", type=flags.path, metavar="DIR", help="The folder for the report.")
     group.add_argument(
@@ -27,7 +27,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def conduct(plan: Plan, arguments: argparse.Namespace) -> None:
+def run_and_write(plan: Plan, arguments: argparse.Namespace) -> None:
     """Run a study, show its result, and write its folder if one was asked for."""
     if arguments.out:
         check_destination(arguments.out)

@@ -2,31 +2,42 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import pyhoma
 from pyhoma import DataError, read_table
-from pyhoma.prepare.cohort import open_cohort
-from pyhoma.reading.origin import locate
-from pyhoma.settings import StudySettings
+from pyhoma.families import GAUSSIAN
+from pyhoma.prepare.cohorts import prepare
+from pyhoma.prepare.prepared import Rules
+from pyhoma.prepare.request import request
+from pyhoma.settings import StudySettings, as_dict
+from tests.signature.studies import QUICK, people
 
 HOMA = {"glucose": "glu", "insulin": "ins", "glucose_unit": "mg/dL", "insulin_unit": "uU/mL"}
 
 
 @pytest.fixture
 def table():
-    columns = {"Site": [1, 1, 2], "Glu": 90, "Ins": [10, 20, 30], "HOMA2": 1.0, "x": 2.0, 7: 3.0}
+    columns = {
+        "Site": [1, 1, 2],
+        "Glu": 90,
+        "Ins": [10, 20, 30],
+        "HOMA2": 1.0,
+        "x": [2, 1, 4],
+        7: [3, 5, 6],
+    }
     return pd.DataFrame(columns, index=["a", "b", "c"])
 
 
 def opened(table, **keywords):
-    return open_cohort(table, StudySettings(**keywords))
+    return prepare(request(StudySettings, table, keywords), GAUSSIAN, Rules())
 
 
 def test_a_computed_outcome_keeps_its_sources_out_of_the_features(table):
     before = table.copy()
     cohort = opened(table, outcome="IR", features="*", groups="site", **HOMA)
-    assert cohort.table["IR"].tolist() == pytest.approx([900 / 405, 1800 / 405, 2700 / 405])
+    assert cohort.train.target.y.tolist() == pytest.approx([900 / 405, 1800 / 405, 2700 / 405])
     assert cohort.settings.features == ("x", "7")
     assert ("Glu", "Ins", "HOMA2") in [omission.names for omission in cohort.left_out]
-    assert open_cohort(table, cohort.settings).settings == cohort.settings
+    assert opened(table, **as_dict(cohort.settings)).settings == cohort.settings
     pd.testing.assert_frame_equal(table, before)
 
 
@@ -50,15 +61,14 @@ def test_refusals(table, keywords, message):
 
 
 def test_rows_left_out_are_recorded_and_the_rest_stay_traceable(tmp_path):
-    (tmp_path / "t.csv").write_text("Title\nID,y,x\nA,1,5\nB,2,6\nC,3,7\n")
-    cohort = opened(read_table(tmp_path / "t.csv", id="ID"), outcome="y", features="*", where="y>1")
-    cohort = cohort.leave_out(np.array([True, False]), "no reason")
+    (tmp_path / "t.csv").write_text("Title\nID,y,x\nA,1,5\nB,,6\nC,3,7\nD,4,0\n")
+    table, keywords = read_table(tmp_path / "t.csv", id="ID"), {"outcome": "y", "features": "*"}
+    cohort = opened(table, where="x != 5", **keywords)
     assert cohort.settings.features == ("x",)
     assert [o.names for o in cohort.left_out if o.what == "rows"] == [("A",), ("B",)]
-    assert locate(cohort.table, "x", 0) == "t.csv, column 'x', row 5"
-    assert "row 1 was skipped" in cohort.notes[0]
-    with pytest.raises(DataError, match="Every row"):
-        cohort.leave_out(np.array([True]), "no reason")
+    assert "row 1 was skipped" in cohort.notes[0].sentence()
+    with pytest.raises(DataError, match=r"t.csv, column 'x', row 6: 0 has no log"):
+        opened(table, where="x != 5", log="x", **keywords)
 
 
 def test_a_repeated_id_needs_groups(tmp_path):
@@ -74,7 +84,10 @@ def test_undeclared_codes_are_refused(tmp_path):
     with pytest.raises(DataError, match="column 'x', row 3: -99"):
         opened(read_table(tmp_path / "t.csv"), outcome="y", features="x")
     real = read_table(tmp_path / "t.csv", real_values=-99)
-    assert opened(real, outcome="y", features="x", where="y > 1").table["x"].tolist() == [-99, 7]
+    assert opened(real, outcome="y", features="x", where="y > 1").train.x.values[:, 0].tolist() == [
+        -99,
+        7,
+    ]
 
 
 def test_a_pattern_passes_over_row_numbers(tmp_path):
@@ -93,3 +106,28 @@ def test_columns_may_be_named_by_numbers():
     table = pd.DataFrame(np.eye(3))
     cohort = opened(table, outcome=2, features=np.arange(2))
     assert (cohort.settings.outcome, cohort.settings.features) == ("2", ("0", "1"))
+
+
+@pytest.fixture(params=["net_associations", "metabolite_signature"])
+def study(request, r):
+    quick = {"n_splits": 20} if request.param == "net_associations" else QUICK["nested"]
+    run = getattr(pyhoma, request.param)
+    return lambda table, **keywords: run(table, outcome="y", features="x*", **quick, **keywords)
+
+
+def test_every_study_excludes_the_same_participants(study):
+    table = people().assign(family=np.arange(60) // 2)
+    table.loc[0, "family"] = table.loc[1, "y"] = table.loc[2, "x0":"x5"] = np.nan
+    left_out = study(table, groups="family").provenance.left_out
+    assert {o.reason: o.names for o in left_out if o.what == "rows"} == {
+        "family is missing": ("0",),
+        "the outcome is missing": ("1",),
+        "every feature is missing": ("2",),
+    }
+
+
+def test_every_study_refuses_an_outcome_below_a_limit(study):
+    table = people().astype({"y": object})
+    table.loc[3, "y"] = "<0.1"
+    with pytest.raises(DataError, match="'y', row with index 3: the value is below"):
+        study(table)

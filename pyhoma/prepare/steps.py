@@ -25,9 +25,10 @@ class Transform:
         """Learn what counts as low from the rows of `x`."""
         return cls(DetectionLimits.learn(x.values, x.limits), logged, offset)
 
-    def apply(self, x: Measurements) -> Floats:
-        """A new array, with NaN where a value is missing."""
-        values = x.values.copy()
+    def apply(self, x: Measurements, out: Floats | None = None) -> Floats:
+        """A new array, or `out`, with NaN where a value is missing."""
+        values = np.empty(x.values.shape) if out is None else out
+        values[:] = x.values
         self.limits.fill(values, x.below, x.limits)
         return take_logs(values, self.logged, self.offset)
 

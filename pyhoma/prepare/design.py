@@ -1,7 +1,7 @@
 """The columns that a model takes, and how they are found by name in any table."""
 
 import dataclasses
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,8 +33,13 @@ class Design:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """A name per column of the model, such as 'Valine' or 'Sex=male'."""
-        dummies = (f"{name}={level}" for name, some in self.levels.items() for level in some[1:])
-        return (*self.features, *self.numeric, *dummies)
+        return (*self.features, *(n for name in self.covariates for n in self.names_of(name)))
+
+    def names_of(self, covariate: str) -> tuple[str, ...]:
+        """A covariate's own name, or those of its dummies."""
+        if covariate not in self.levels:
+            return (covariate,)
+        return tuple(f"{covariate}={level}" for level in self.levels[covariate][1:])
 
     @cached_property
     def is_feature(self) -> Mask:
@@ -58,17 +63,27 @@ class Design:
         logged = tuple(name for name in self.logged if name in present)
         return dataclasses.replace(self, features=features, logged=logged)
 
-    def read(self, table: pd.DataFrame, columns: dict[str, str]) -> Measurements:
+    def read(self, table: pd.DataFrame, columns: Mapping[str, str]) -> Measurements:
         """The model's columns, given what `find_columns` found. An absent feature is missing."""
+        return self.with_dummies(self.measure(table, columns), table, columns)
+
+    def measure(self, table: pd.DataFrame, columns: Mapping[str, str]) -> Measurements:
+        """The features and the numeric covariates."""
         measured = (*self.features, *self.numeric)
         x = measurements(table, [columns[name] for name in measured if name in columns])
         if logged := [columns[name] for name in self.logged if name in columns]:
             check_logs(x.values, x.names, pd.Index(x.names).isin(logged), self.offset, table)
-        x = _widened(x, self.names, self.marking(name for name in measured if name in columns))
+        return _widened(x, measured, np.array([name in columns for name in measured], dtype=bool))
+
+    def with_dummies(
+        self, x: Measurements, table: pd.DataFrame, columns: Mapping[str, str]
+    ) -> Measurements:
+        """What `measure` gave for these rows, and then the categorical covariates."""
+        wide = _widened(x, self.names, np.arange(len(self.names)) < len(x.names))
         if self.levels:
             dummies = [dummy_code(table, columns[n], some)[0] for n, some in self.levels.items()]
-            x.values[:, len(measured) :] = np.hstack(dummies)
-        return x
+            wide.values[:, len(x.names) :] = np.hstack(dummies)
+        return wide
 
 
 def find_columns(
@@ -90,7 +105,7 @@ def _widened(x: Measurements, names: tuple[str, ...], present: Mask) -> Measurem
     def widen(cells: Any, blank: float) -> Any:
         if cells is None or present.all():
             return cells
-        wide = np.full((len(cells), len(names)), blank)
+        wide = np.full((len(cells), len(names)), blank, order="F")
         wide[:, present] = cells
         return wide
 

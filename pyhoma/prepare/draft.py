@@ -1,0 +1,52 @@
+"""A cohort's table while it is being prepared, with the record of what is done to it."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Mask
+from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
+from pyhoma.provenance import Omission
+from pyhoma.reading.columns import Names
+from pyhoma.reading.filters import apply_filters
+from pyhoma.reading.origin import name_of, origin_of, row_names, take_rows
+
+
+class Draft:
+    """`table` has its names as text and the user's index, and loses rows as they are excluded."""
+
+    def __init__(self, table: pd.DataFrame, name: str, where: Iterable[str] = ()) -> None:
+        names, origin = Names.of(table).all, origin_of(table)
+        if not len(table):
+            raise DataError(f"There are no rows in {name_of(table)}.")
+        table = table.copy(deep=False)
+        table.columns = names
+        self.name = name
+        self.table, filtered = apply_filters(table, where, cohort=name)
+        self.id_column = origin.id_column if origin and origin.id_column in names else None
+        in_reading = origin.left_out if origin else ()
+        self.left_out = [*(dataclasses.replace(o, cohort=name) for o in in_reading), *filtered]
+        self.notes: list[Note] = []
+        for text in origin.notes if origin else ():
+            self.note(Kind.READ(text=text))
+
+    def note(self, note: Note) -> None:
+        """Put a note on record, as this cohort's."""
+        self.notes.append(dataclasses.replace(note, cohort=self.name))
+
+    def leave_out(self, columns: Sequence[str], reason: str) -> None:
+        """Put columns on record as not used, if there are any."""
+        if columns:
+            self.left_out.append(Omission("columns", reason, tuple(columns), self.name))
+
+    def exclude(self, rows: Mask | pd.Series, reason: str) -> None:
+        """Take the marked rows out of the table, and put them on record."""
+        rows = np.asarray(rows, dtype=bool)
+        if rows.all():
+            raise DataError(f"Every row of {name_of(self.table)} is left out: {reason}.")
+        if rows.any():
+            self.left_out.append(Omission("rows", reason, row_names(self.table, rows), self.name))
+            self.table = take_rows(self.table, ~rows)

@@ -1,0 +1,116 @@
+"""What the preparation hands on: arrays and notes. No study looks at the user's table again."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats, Ints
+from pyhoma.notes import Note
+from pyhoma.prepare.design import Design
+from pyhoma.prepare.steps import take
+from pyhoma.provenance import Omission, Provenance, python_versions
+from pyhoma.reading.cells import Measurements
+from pyhoma.settings import StudySettings, as_dict
+from pyhoma.target import Target
+
+if TYPE_CHECKING:
+    from pyhoma.families.outcome import Outcome
+
+S = TypeVar("S", bound=StudySettings)
+
+TRAINING = "training"
+INTERNAL = "internal"  # the training cohort, as scored by models that did not see the row
+
+
+def whole_cohort(name: str) -> str:
+    """A cohort's name where its people are meant, and not their held-out scores."""
+    return TRAINING if name == INTERNAL else name
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Where studies differ in what they need of a table."""
+
+    name: str = ""  # of the first cohort, in a study that can have others
+    feature_gaps: bool = True  # whether a row may miss a feature, for the study to deal with
+    covariate_gaps: bool = False  # or a numeric covariate
+    max_missing: float | None = None  # a feature that misses this share is left out
+    screens_again: bool = False  # the study does so in each fold, so such features stay in `x`
+    shared_features: bool = False  # a feature that a cohort lacks is left out, and no error
+    cohorts_apart: bool = False  # each is screened, and split at its own median
+    independent_rows: bool = False  # the study cannot keep groups together
+    copies: float = 0.0  # the share of rows that may repeat another's measurements, ungrouped
+    sorted_features: bool = False
+    wanted: tuple[str, ...] = ()  # columns that count as named among the features
+    most_levels: int | None = None  # of a categorical covariate
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The participants of one table who take part, with an entry each in every array."""
+
+    rows: pd.Index  # their labels in the table
+    x: Measurements  # the design's columns as measured, with no log taken and no gap filled
+    outcome: "Outcome"
+    measured: Target  # the outcome in its own units
+    target: Target  # and as it is modelled
+    groups: Ints | None  # None if the rows are independent
+    grouped_by: str | None  # the column behind `groups`
+    labels: Mapping[str, Ints]  # of further columns of labels, numbered as `groups` is
+    follow_up: Mapping[str, Floats]  # "outcome" and "weight change", where the table has them
+    described: pd.DataFrame  # the few columns of the cohort table
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared(Generic[S]):
+    """Every cohort on one design, and the record of how they came about."""
+
+    settings: S  # with every choice of columns made exact
+    design: Design
+    train: Cohort
+    external: Mapping[str, Cohort]
+    left_out: tuple[Omission, ...]
+    notes: tuple[Note, ...]
+    input_hash: str
+    shareable_where: tuple[str, ...]
+
+    @property
+    def all(self) -> dict[str, Cohort]:
+        """By name, the training cohort first."""
+        return {TRAINING: self.train, **self.external}
+
+    def without(self, features: Iterable[str]) -> Self:
+        """The same people, with fewer features."""
+        kept = ~self.design.marking(features)
+        cut = {n: dataclasses.replace(c, x=take(c.x, columns=kept)) for n, c in self.all.items()}
+        return dataclasses.replace(
+            self, design=self.design.keeping(kept), train=cut.pop(TRAINING), external=cut
+        )
+
+    def without_measurements(self) -> Self:
+        """For a study that has made its own matrix, so that a large table is not held twice."""
+        emptied = dataclasses.replace(self.train, x=take(self.train.x, np.arange(0)))
+        return dataclasses.replace(self, train=emptied)
+
+    def provenance(
+        self,
+        settings: S,
+        *,
+        notes: Iterable[Note] = (),
+        left_out: Iterable[Omission] = (),
+        versions: Mapping[str, str] | None = None,
+    ) -> Provenance:
+        """The record, with the study's final settings and what else it has to add."""
+        return Provenance(
+            settings=as_dict(settings),
+            seed=settings.seed,
+            versions={**python_versions(), **(versions or {})},
+            input_hash=self.input_hash,
+            left_out=(*self.left_out, *left_out),
+            noted=(*self.notes, *notes),
+            shareable_settings={"where": self.shareable_where},
+        )

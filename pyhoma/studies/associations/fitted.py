@@ -1,0 +1,58 @@
+"""What a net association study computed, before it is put in words and tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+import pandas as pd
+
+from pyhoma.prepare.codes import CODES
+from pyhoma.reading.origin import REAL_VALUES
+from pyhoma.studies.associations.blocks import Block
+from pyhoma.studies.associations.bootstrap import Bootstrap
+from pyhoma.studies.associations.checks import Check
+from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.associations.stages import Stage
+from pyhoma.studies.associations.variables import Variables
+from pyhoma.studies.study import Study
+
+if TYPE_CHECKING:
+    from pyhoma.studies.associations.exploration import Exploration
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FittedAssociations(Study):
+    """The stages and their checks."""
+
+    kind: ClassVar[str] = "associations"
+
+    stages: Mapping[str, Stage]  # by name, in order
+    blocks: Mapping[str, Block]
+    leftover: Check | None  # both are None unless the final stage adjusts for a block's scores
+    whole_block: Check | None
+    bootstrap: Bootstrap | None
+    variables: Variables
+    settings: AssociationSettings
+
+    @property
+    def final(self) -> Stage:
+        """The last stage."""
+        return list(self.stages.values())[-1]
+
+    @cached_property
+    def exploration(self) -> "Exploration":
+        """Correlations, PCA and normal probability, computed on first use."""
+        from pyhoma.studies.associations.exploration import explore, rows_to_explore  # loads SciPy
+
+        variables = self.variables
+        rows = rows_to_explore(*variables.values.shape)
+        parts = [variables.frame(rows, slice(variables.features.stop))]
+        for name in self.final.covariates:
+            if name in self.blocks:
+                parts.append(self.blocks[name].scores.iloc[rows])
+            else:
+                parts.append(variables.frame(rows, variables.covariates[name]))
+        table = pd.concat(parts, axis=1)
+        table.attrs = {REAL_VALUES: CODES}  # the study has checked them
+        return explore(table, variables.names[0], variables.names[variables.features])

@@ -1,0 +1,86 @@
+"""What a signature study computed, before it is put in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from pyhoma.arrays import Ints
+from pyhoma.families import FAMILIES, Family
+from pyhoma.measures.scores import Scores
+from pyhoma.scoring.model import SignatureModel
+from pyhoma.studies.signature.protocols import PROTOCOLS
+from pyhoma.studies.signature.protocols.protocol import Protocol
+from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.studies.study import Study
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FittedSignature(Study):
+    """The model, its scores and the tables, each under a list of its columns."""
+
+    kind: ClassVar[str] = "signature"
+
+    settings: SignatureSettings
+    model: SignatureModel
+    scores: Mapping[str, Mapping[str, Scores]]  # by model ("signature", ...), then cohort
+    tuning_folds: Ints  # runs x training rows
+    n_fits: int  # behind the internal estimate
+    n_empty_fits: int  # of those, the fits that chose no feature
+    n_refits: int  # the resamples or runs behind the coefficients' intervals
+
+    # cohort, metric, value, lower, upper, method, out_of_sample, protocol
+    performance: pd.DataFrame
+    # feature, role, coefficient, selected, median, lower, upper, selection_frequency, interval
+    coefficients: pd.DataFrame
+    # cohort, n, n_positive, cutoff, threshold, n_imputed, n_below_limit, scaled_separately
+    cohorts: pd.DataFrame
+    # as `pyhoma.cohort_table` gives it
+    cohort_table: pd.DataFrame
+    # run, l1_ratio, lambda_min, lambda_1se, loss, n_selected, used
+    tuning: pd.DataFrame
+    # l1_ratio, lambda, mean, se, loss; of the first run at each l1_ratio
+    cv_curve: pd.DataFrame
+    # cohort, model, specificity, sensitivity, lower, upper
+    roc: pd.DataFrame | None = None
+    # cohort, predicted, observed, n, lower, upper
+    calibration: pd.DataFrame | None = None
+    # cohort, model, threshold, net_benefit, treat_all
+    decision_curve: pd.DataFrame | None = None
+    # cohort, other_model, metric, value, other_value, difference, lower, upper, p_value, method
+    comparisons: pd.DataFrame | None
+    # cohort, model, metric, value, lower, upper, method; of the models compared with
+    other_models: pd.DataFrame | None
+    # cohort, analysis, n, auc, lower, upper, baseline_auc, baseline_lower, baseline_upper,
+    # p_value, method, out_of_sample
+    change: pd.DataFrame | None
+    # cohort, analysis, model ("signature" or "baseline only"), then as in `roc`
+    change_roc: pd.DataFrame | None
+    # metric, observed, p_value, n_permutations
+    permutation: pd.DataFrame | None
+    # permutation, value
+    permutation_null: pd.DataFrame | None
+    # cohort, feature, median_shift_sd, in_signature; the columns on a plainly different scale
+    scale: pd.DataFrame | None
+
+    @property
+    def protocol(self) -> str:
+        """The name of the protocol that every figure follows."""
+        return self.settings.protocol
+
+    @property
+    def procedure(self) -> type[Protocol]:
+        """That protocol, for its wording."""
+        return PROTOCOLS[self.protocol]
+
+    @property
+    def family(self) -> Family:
+        """The kind of outcome."""
+        return FAMILIES[self.settings.family]
+
+    @property
+    def rows(self) -> dict[str, pd.Index]:
+        """By cohort, the labels of the rows that were scored."""
+        cohorts = self.prepared.all.values()
+        return {name: c.rows for name, c in zip(self.given_tables, cohorts, strict=True)}

@@ -1,0 +1,74 @@
+"""What every study's result has, and all that the study file and the output folder ask of it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+import pandas as pd
+
+from pyhoma.arrays import Floats
+from pyhoma.prepare.prepared import INTERNAL, Prepared
+from pyhoma.provenance import Provenance
+from pyhoma.results import Result
+from pyhoma.settings import StudySettings
+
+
+class Permuted(NamedTuple):
+    """A permutation test, as it is drawn."""
+
+    statistic: str  # its name
+    null: Floats
+    observed: float
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Study(Result):
+    """A finished study."""
+
+    kind: ClassVar[str]  # its name in the list of studies
+
+    settings: StudySettings  # resolved: with `data` and `external` they give the same study
+    provenance: Provenance
+    prepared: Prepared[Any]
+    data: pd.DataFrame  # the tables as they were given, for a copy of them to be written
+    external: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def given_tables(self) -> dict[str, pd.DataFrame]:
+        """`data` and `external`, under the names that the results use."""
+        return {INTERNAL: self.data, **self.external}
+
+    @abstractmethod
+    def answer(self) -> list[str]:
+        """The main result, after anything in the analysis that puts it in doubt."""
+
+    @abstractmethod
+    def further_findings(self) -> list[str]:
+        """The other results."""
+
+    @abstractmethod
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        """All tables but that of what was left out."""
+
+    def main_findings(self, record: Provenance) -> list[str]:
+        """Cautions, the answer, what was decided for the user, and the other results."""
+        cautions, decisions = record.said("caution"), record.said("decision")
+        return [*cautions, *self.answer(), *decisions, *self.further_findings()]
+
+    def findings(self) -> list[str]:
+        record = self.provenance
+        left_out = (omission.sentence() for omission in record.left_out)
+        return [*self.main_findings(record), *left_out, *record.said("detail")]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return self.own_tables() | {"left_out": self.provenance.left_out_table()}
+
+    def permuted(self) -> dict[str, Permuted | None]:
+        """Its permutation tests, by stage."""
+        return {}
+
+    def files(self) -> dict[str, bytes]:
+        """Any files of its own for the output folder, by name."""
+        return {}
