@@ -1,11 +1,11 @@
 """Correlations among a table's columns."""
 
+from pyhoma.explore.significance import q_values
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.explore.columns import choose, few_levels
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
@@ -110,14 +110,17 @@ def _pairs(
             "n": n.astype(int),
             "n_missing": n_rows - n.astype(int),
             "p_value": p,
-            "p_adjusted": _benjamini_hochberg(p),
+            "p_adjusted": q_values(p),
         }
     )
 
 
-def _benjamini_hochberg(p: Floats) -> Floats:
-    descending = np.argsort(p)[: np.count_nonzero(~np.isnan(p))][::-1]
-    count = len(descending)
-    adjusted = np.full_like(p, np.nan)
-    adjusted[descending] = np.minimum.accumulate(p[descending] * count / np.arange(count, 0, -1))
-    return adjusted
+def clustered(matrix: pd.DataFrame) -> pd.DataFrame:
+    """A correlation matrix in the order of average-linkage clustering on 1 - r."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    if len(matrix) < 3:
+        return matrix
+    distances = 1 - np.nan_to_num(matrix.to_numpy()[np.triu_indices(len(matrix), 1)])
+    order = leaves_list(linkage(distances, "average", optimal_ordering=True))
+    return matrix.iloc[order, order]

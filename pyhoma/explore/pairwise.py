@@ -45,9 +45,10 @@ def _pearson(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
     # Orthonormal covariates keep the sweep accurate when they are nearly collinear.
     basis, sizes, _ = np.linalg.svd(standardise(z)[0], full_matrices=False)
     basis = basis[:, sizes > 1e-7 * sizes.max(initial=0)]
+    if has_x.shape[1] == has_y.shape[1] == 1:
+        return _complete(x, y, basis)
     # With missing values, every pair has its own sums of all the covariates' products.
-    complete = has_x.shape[1] == has_y.shape[1] == 1
-    sums_per_column = x.shape[1] * (1 if complete else (basis.shape[1] + 3) ** 2)
+    sums_per_column = x.shape[1] * (basis.shape[1] + 3) ** 2
     step = max(_BLOCK_CELLS // sums_per_column, 1)
     blocks = []
     for start in range(0, y.shape[1], step):
@@ -55,6 +56,20 @@ def _pearson(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
         has_part = has_y if has_y.shape[1] == 1 else has_y[:, part]
         blocks.append(_sweep(_sums(x, has_x, y[:, part], has_part, basis)))
     return Coefficients(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _complete(x: Floats, y: Floats, basis: Floats) -> Coefficients:
+    """Where all pairs have the same rows, the covariates are projected out once."""
+
+    def directions(values: Floats) -> Floats:
+        left = values - basis @ (basis.T @ values) if basis.size else values
+        squares = np.einsum("ij,ij->j", left, left)
+        return left / np.sqrt(np.where(squares > _USED_UP * len(values), squares, np.nan))
+
+    along_x = directions(x)
+    r = np.clip(along_x.T @ (along_x if y is x else directions(y)), -1, 1)
+    n = np.full(r.shape, float(len(x)))
+    return Coefficients(r, n, n - 2 - basis.shape[1])
 
 
 def _sums(x: Floats, has_x: Floats, y: Floats, has_y: Floats, z: Floats) -> list[list[Floats]]:
@@ -102,6 +117,8 @@ def _spearman(x: Floats, y: Floats | None, z: Floats) -> Coefficients:
     ranked_y = None if y is None else _ranker(y.T)(None).T
     found = _pearson(rank_x(None).T, ranked_y, rank_z(None).T)
     has_x = ~np.isnan(x.T)
+    if has_x.all() and (y is None or not np.isnan(y).any()):
+        return found
     rank_covariates = [_ranker(covariate[None]) for covariate in z.T]
     for j, column in enumerate((x if y is None else y).T):
         has_y = ~np.isnan(column)

@@ -1,30 +1,36 @@
-"""Tests of a difference between cohorts, from their summaries."""
+"""SciPy's tests as R runs them, with NaN where R has no answer. SciPy loads on first use."""
+
+import warnings
+from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from pyhoma.arrays import Floats
 
 
-def welch_test(n: Floats, means: Floats, sds: Floats) -> float:
-    """The p-value of Welch's (1951) test of equal means: R's `oneway.test`, and for two `t.test`.
+def q_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's, among the p-values that exist: R's `p.adjust(method = "BH")`."""
+    from scipy.stats import false_discovery_control
 
-    NaN where R has no answer: a cohort of under two, or too little variation.
-    """
-    k = len(n)
-    if k < 2 or (n < 2).any():
+    adjusted, known = np.full(len(p_values), np.nan), ~np.isnan(p_values)
+    adjusted[known] = false_discovery_control(p_values[known])
+    return adjusted
+
+
+def welch_test(samples: Sequence[Floats]) -> float:
+    """The p-value of Welch's test of equal means: R's `oneway.test`, and for two `t.test`."""
+    from scipy.stats import f_oneway, ttest_ind
+
+    if len(samples) < 2 or min(map(len, samples)) < 2:
         return np.nan
-    errors = sds**2 / n
-    if k == 2 and errors.any():  # This form allows one of the two to be constant.
-        df = errors.sum() ** 2 / (errors**2 / (n - 1)).sum()
-        return float(2 * special.stdtr(df, -abs(means[0] - means[1]) / np.sqrt(errors.sum())))
-    if not errors.all():
+    # One of two samples may be constant, but none of three.
+    if sum(np.ptp(sample) == 0 for sample in samples) > (1 if len(samples) == 2 else 0):
         return np.nan
-    shares = 1 / errors / (1 / errors).sum()
-    between = ((means - shares @ means) ** 2 / errors).sum() / (k - 1)
-    imbalance = ((1 - shares) ** 2 / (n - 1)).sum() / (k**2 - 1)
-    f = between / (1 + 2 * (k - 2) * imbalance)
-    return float(special.fdtrc(k - 1, 1 / (3 * imbalance), f))
+    test = ttest_ind if len(samples) == 2 else f_oneway
+    origin = samples[0][0]  # A large offset would round the means' differences.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Precision loss")  # said of any constant sample
+        return float(test(*(sample - origin for sample in samples), equal_var=False).pvalue)
 
 
 def chi_squared_test(counts: Floats) -> tuple[float, float]:
@@ -32,12 +38,10 @@ def chi_squared_test(counts: Floats) -> tuple[float, float]:
 
     As in R, a 2 x 2 table gets Yates's continuity correction. Empty rows and columns are ignored.
     """
+    from scipy.stats import chi2_contingency
+
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return np.nan, np.nan
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    gaps = np.abs(counts - expected)
-    if counts.shape == (2, 2):
-        gaps = np.maximum(gaps - 0.5, 0)
-    df = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return float(special.chdtrc(df, (gaps**2 / expected).sum())), float(expected.min())
+    test = chi2_contingency(counts)
+    return float(test.pvalue), float(test.expected_freq.min())

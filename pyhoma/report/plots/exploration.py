@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pyhoma.explore.correlation import Correlations
+from pyhoma.explore.correlation import Correlations, clustered
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
 from pyhoma.report.canvas import grid, panel
@@ -63,19 +63,20 @@ def plot_outliers(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> 
 
 
 def plot_correlations(result: Correlations | AssociationStudy, *, ax: Axes | None = None) -> Axes:
-    """A correlation matrix, or a dot per column if they were correlated against one."""
+    """A clustered correlation map, or a dot per column if they were correlated against one."""
     if isinstance(result, AssociationStudy):
         matrix, total = result.exploration.matrix, len(result.final.model.features)
         rows = np.sort(marks.leading(matrix.iloc[0], _MOST_IN_MATRIX))
         cut = marks.cut_note(len(rows) - 1, total, "most correlated")
-        return _heatmap(ax, matrix.iloc[rows, rows], "Pearson correlation", cut)
+        return _heatmap(ax, clustered(matrix.iloc[rows, rows]), "Pearson correlation", cut)
     matrix, settings = result.matrix, result.provenance.settings
-    name = f"{settings['method'].title()}{' partial' * bool(settings['covariates'])} correlation"
+    kind = "partial correlation" if settings["covariates"] else "correlation"
+    name = f"{settings['method'].title()} {kind}"
     if matrix.shape[1] == 1:
         return _dot_rows(ax, matrix, f"{name} with {matrix.columns[0]}")
     rows = np.sort(marks.leading(matrix.abs().sum(), _MOST_IN_MATRIX))
     cut = marks.cut_note(len(rows), len(matrix), "most correlated")
-    return _heatmap(ax, matrix.iloc[rows, rows], name, cut)
+    return _heatmap(ax, clustered(matrix.iloc[rows, rows]), name, cut)
 
 
 def plot_outcome_correlations(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
