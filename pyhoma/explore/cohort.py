@@ -85,7 +85,7 @@ def cohort_table(
         printed += rows
         statistics += figures
 
-    tests = ["p_value", "method"] * (len(tables) > 1)
+    tests = ["p_value", "method"] if len(tables) > 1 else []
     resolved = {"columns": tuple(names), "by": by, "median": median, "categorical": coded}
     return CohortTable(
         pd.DataFrame(printed, columns=["variable", "statistic", *tables, *tests]),
@@ -162,9 +162,7 @@ def _measurement(
     present = [column[~np.isnan(column)] for column in columns]
     n = np.array([len(values) for values in present])
     mean, sd, median, q1, q3 = np.transpose([_describe(values) for values in present])
-    origin = np.fmin.reduce(median)  # A large offset would round the means' differences.
-    heights = np.array([_describe(values - origin)[0] for values in present])
-    p_value = welch_test(n.astype(float), heights, sd)
+    p_value = welch_test(present)
     decimals = _decimals(sd, mean)
 
     def cells(pattern: str, *parts: Floats) -> Iterable[str]:

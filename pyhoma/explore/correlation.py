@@ -1,6 +1,5 @@
 """Correlations among a table's columns."""
 
-from pyhoma.explore.significance import q_values
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from pyhoma.errors import DataError
 from pyhoma.explore.columns import choose, few_levels
 from pyhoma.explore.pairwise import Coefficients, correlate, p_values
 from pyhoma.explore.settings import CorrelationSettings
+from pyhoma.explore.significance import q_values
 from pyhoma.limits import MAX_PAIRS, check_limit
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import categories, constant_columns, dummy_code

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.explore.columns import choose, varying
 from pyhoma.explore.settings import PcaSettings
@@ -16,6 +16,7 @@ from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import standardise
 from pyhoma.provenance import Provenance
+from pyhoma.reading.columns import Names
 from pyhoma.results import Result
 from pyhoma.settings import takes
 
@@ -52,6 +53,8 @@ class Pca(Result):
     scree: pd.DataFrame
     distances: Distances
     provenance: Provenance
+    data: pd.DataFrame  # the table, for a column to colour by
+    used: Mask  # its rows
 
     def findings(self) -> list[str]:
         n_rows, kept = self.scores.shape
@@ -97,11 +100,12 @@ def pca(table: pd.DataFrame, settings: PcaSettings) -> Pca:
     The sign of a component is such that its largest loading is positive.
     """
     record = Record()
-    chosen, logged = choose(table, settings, record)
+    by = settings.by and Names.of(table).resolve(settings.by, "by")
+    chosen, logged = choose(table, settings, record, [by] if by else [])
     values = numbers(table, chosen, record, logged, settings.log_offset)
     values, names = varying(values, pd.Index(chosen), record)
-    values, rows = _complete(values, table.index, settings.impute, record)
-    if len(rows) < len(table):
+    values, used = _complete(values, table.index, settings.impute, record)
+    if not used.all():
         values, names = varying(values, names, record)
     z, _, sds = standardise(values, in_place=True)
     if not settings.scale:
@@ -113,11 +117,13 @@ def pca(table: pd.DataFrame, settings: PcaSettings) -> Pca:
         record.notes.append(Kind.RANK_REACHED(rank=kept))
     labels = [f"PC{number + 1}" for number in range(kept)]
     return Pca(
-        pd.DataFrame(components.scores, index=rows, columns=labels),
+        pd.DataFrame(components.scores, index=table.index[used], columns=labels),
         pd.DataFrame(components.loadings, index=names, columns=labels),
         _scree(components.variances, max(kept, _SCREE)),
         outlier_distances(z, components),
-        record.provenance([table], settings, columns=chosen, exclude=(), log=logged),
+        record.provenance([table], settings, columns=chosen, exclude=(), log=logged, by=by),
+        table.copy(deep=False),
+        used,
     )
 
 
@@ -165,21 +171,20 @@ def outlier_distances(z: Floats, components: Components) -> Distances:
     )
 
 
-def _complete(
-    values: Floats, rows: pd.Index, impute: bool, record: Record
-) -> tuple[Floats, pd.Index]:
+def _complete(values: Floats, rows: pd.Index, impute: bool, record: Record) -> tuple[Floats, Mask]:
     missing = np.isnan(values)
+    everyone = np.ones(len(rows), dtype=bool)
     if not missing.any():
-        return values, rows
+        return values, everyone
     if impute:
         ConditionalMean.learn(values).fill(values)
         record.notes.append(Kind.IMPUTED(count=int(missing.sum())))
-        return values, rows
+        return values, everyone
     incomplete = missing.any(axis=1)
     if (~incomplete).sum() < 2:
         raise DataError("Fewer than 2 rows are complete. Set impute, or choose fewer columns.")
     record.leave_out("rows", "a value is missing; impute=True keeps them", rows[incomplete])
-    return values[~incomplete], rows[~incomplete]
+    return values[~incomplete], ~incomplete
 
 
 def _scree(variances: Floats, length: int) -> pd.DataFrame:

@@ -47,6 +47,9 @@ class PcaSettings(ExploreSettings):
     impute: Annotated[
         bool, Field(description="Impute missing values, instead of leaving their rows out.")
     ] = False
+    by: Annotated[
+        str | None, Field(description="A column, such as batch, to colour the scores by.")
+    ] = None
 
 
 @settings

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyhoma import DataError, correlations, simulate_cohorts
+from pyhoma.explore.correlation import clustered
 from validation import real_data
 from validation.gaps import with_gaps
 
@@ -104,3 +105,27 @@ def test_many_columns_and_covariates_give_the_same_pairs_in_blocks():
 def test_too_many_pairs_are_refused():
     with pytest.raises(DataError, match="set against"):
         correlations(pd.DataFrame(np.zeros((3, 6000))).add_prefix("x"))
+
+
+def test_clustering_puts_correlated_columns_side_by_side():
+    rng = np.random.default_rng(0)
+    values = np.tile(rng.normal(size=(80, 3)), 4) + rng.normal(size=(80, 12)) / 2
+    matrix = correlations(pd.DataFrame(values).assign(flat=1.0)).matrix
+    ordered = clustered(matrix)
+    kinds = [int(name) % 3 for name in ordered if name != "flat"]
+    assert np.count_nonzero(np.diff(kinds)) == 2
+    pd.testing.assert_frame_equal(ordered.loc[matrix.index, matrix.columns], matrix)
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_hundreds_of_dummies_take_out_each_level_s_mean(method):
+    rng = np.random.default_rng(0)
+    level = np.arange(900) % 300
+    pair = pd.DataFrame(rng.normal(size=(900, 2)) + rng.normal(size=(300, 1))[level]).add_prefix(
+        "x"
+    )
+    table = pair.join(pd.get_dummies(level, dtype=float).add_prefix("d"))
+    found = correlations(table, covariates="d*", method=method).pairs
+    pair = pair.rank() if method == "spearman" else pair
+    within = pair - pair.groupby(level).transform("mean")
+    assert found["r"].item() == pytest.approx(within["x0"].corr(within["x1"]))
