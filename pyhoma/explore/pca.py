@@ -180,7 +180,7 @@ def _complete(values: Floats, rows: pd.Index, impute: bool, record: Record) -> t
         ConditionalMean.learn(values).fill(values)
         record.notes.append(Kind.IMPUTED(count=int(missing.sum())))
         return values, everyone
-    incomplete = missing.any(axis=1)
+    incomplete = np.asarray(missing.any(axis=1))
     if (~incomplete).sum() < 2:
         raise DataError("Fewer than 2 rows are complete. Set impute, or choose fewer columns.")
     record.leave_out("rows", "a value is missing; impute=True keeps them", rows[incomplete])
