@@ -29,6 +29,7 @@ class Kind(Enum):
         "detail",
         "With fewer than {fewest} groups, the intervals hold for these groups only.",
     )
+    UNWEIGHTED = "decision", "With no column {column}, its participants weigh the same."
     CATEGORIES = "detail", "{column} was taken as {count} categories."
     RESPELT = "detail", "{names:names} matched a name despite case or spaces."
     BELOW_LIMIT = (

@@ -56,6 +56,29 @@ SOURCE = "a source of the outcome"
 SampleKind = Literal["rejection", "rounding"]
 Texts = Annotated[tuple[str, ...], BeforeValidator(one_as_many)]
 Numbers = Annotated[tuple[float, ...], BeforeValidator(one_as_many)]
+Time = Annotated[
+    str | None,
+    Role("the time"),
+    Field(description="Cox: the column of the time of the event, or of the end of follow-up."),
+]
+Entry = Annotated[
+    str | None,
+    Role("the entry"),
+    Field(description="Cox: the column of when follow-up began, such as the age at baseline."),
+]
+Horizon = Annotated[
+    float | None,
+    Field(
+        gt=0,
+        description="Cox: the time since entry at which risks are judged. Default: the median "
+        "follow-up of the censored, rounded down to one digit.",
+    ),
+]
+SampleWeight = Annotated[
+    str | None,
+    Role("the sampling weight"),
+    Field(description="A column of sampling weights, as in a survey or a case-cohort study."),
+]
 Log = Annotated[Texts, Field(description="Columns to log-transform first.")]
 LogOffset = Annotated[float, Field(description="Added to each value before the log.")]
 Where = Annotated[

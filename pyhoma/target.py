@@ -26,6 +26,18 @@ class Target:
         return type(self)(**parts)
 
     @property
+    def w(self) -> Floats:
+        """The weights, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def followed(self) -> Floats:
+        """The time since entry."""
+        assert self.time is not None
+        # Rounded, so that 52.3 - 42.3 is 10.
+        return self.time if self.entry is None else (self.time - self.entry).round(9)
+
+    @property
     def incomplete(self) -> Mask:
         """The rows that miss any part."""
         parts = [part for part in vars(self).values() if part is not None]

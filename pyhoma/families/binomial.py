@@ -16,7 +16,7 @@ from pyhoma.measures import assessment, curves, metrics
 from pyhoma.measures.assessment import Comparison, Figure
 from pyhoma.measures.estimate import Estimate
 from pyhoma.measures.scores import Scores, in_two_class_folds
-from pyhoma.models import glm
+from pyhoma.models.regressions.likelihoods import Likelihood, Logistic, expit, logit
 from pyhoma.prepare.transform import is_categorical
 from pyhoma.reading.cells import exact_values, labels
 from pyhoma.target import Target
@@ -37,6 +37,7 @@ class Binomial(Family):
     )
     charts = ("roc", "calibration", "decision_curve", "predicted")
     regression = "logistic"
+    ratio = "odds ratio"
     scarce_wording = "{} in the rarer class"
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
@@ -66,39 +67,39 @@ class Binomial(Family):
         return in_two_class_folds(target.y, folds)
 
     def response(self, link: Floats) -> Floats:
-        return glm.expit(link)
+        return expit(link)
 
     def link(self, scores: Floats) -> Floats:
-        return glm.logit(scores)
+        return logit(scores)
 
     def rankable(self, scores: Floats) -> Floats:
         return scores.round(12)  # as categories give equal probabilities
 
     def threshold(self, target: Target, given: float | None) -> float:
         # For calibrated probabilities, the prevalence maximises sensitivity plus specificity.
-        return given or float(target.y.mean())
+        return given or float(np.average(target.y, weights=target.weights))
 
-    def fit(self, x: Floats, target: Target) -> glm.Regression:
-        return glm.logistic(x, target.y)
+    def likelihood(self, target: Target) -> Likelihood:
+        return Logistic(target.y, target.weights)
 
     def performance(self, scores: Scores) -> list[Figure]:
         y = scores.observed
         return [
             assessment.area(scores),
-            assessment.share("sensitivity", metrics.sensitivity, scores, y.sum()),
-            assessment.share("specificity", metrics.specificity, scores, (1 - y).sum()),
+            assessment.share("sensitivity", metrics.sensitivity, scores, y),
+            assessment.share("specificity", metrics.specificity, scores, 1 - y),
             assessment.figure("brier", metrics.squared_error, scores, lowest=0, highest=1),
             assessment.figure("calibration_intercept", metrics.calibration_intercept, scores),
-            assessment.figure("calibration_slope", metrics.calibration_slope, scores),
+            assessment.of_spread("calibration_slope", metrics.calibration_slope, scores),
         ]
 
     def main_estimate(self, scores: Scores) -> Estimate:
-        return assessment.mean_auc(scores)
+        return assessment.within_folds(metrics.auc, scores)
 
     def compare(self, scores: Scores, other: Scores) -> Iterator[Comparison]:
         if not scores.independent:
             yield from super().compare(scores, other)
-        if scores.groups is None:
+        if scores.groups is None and scores.target.weights is None:
             yield assessment.delong(scores, other)
 
     def describe(self, outcome: Outcome) -> str:

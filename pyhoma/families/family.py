@@ -12,8 +12,10 @@ from pyhoma.families.outcome import Outcome
 from pyhoma.measures import assessment
 from pyhoma.measures.assessment import Comparison, Figure
 from pyhoma.measures.estimate import Estimate
+from pyhoma.measures.hazard import Baseline
 from pyhoma.measures.scores import Scores
-from pyhoma.models.glm import Regression
+from pyhoma.models.regressions import newton
+from pyhoma.models.regressions.likelihoods import Likelihood
 from pyhoma.target import Target
 
 
@@ -28,6 +30,7 @@ class Family(ABC):
 
     # Wording
     regression: ClassVar[str]  # as in "logistic regression"
+    ratio: ClassVar[str] = ""  # the name of an exponentiated coefficient, if it has one
     deviance: ClassVar[str] = "deviance"
     scarce_wording: ClassVar[str] = "{}"  # what `scarce` counts, around "people" or "groups"
 
@@ -77,9 +80,21 @@ class Family(ABC):
         """The score above which a person is called positive, if people are classed at all."""
         return None
 
+    def horizon(self, target: Target, given: float | None) -> float | None:
+        """The time since entry at which risks are judged, if the outcome takes time."""
+        return None
+
+    def baseline(self, target: Target, link: Floats, horizon: float | None) -> Baseline | None:
+        """What turns the linear predictor into a risk by a time, if the outcome takes time."""
+        return None
+
     @abstractmethod
-    def fit(self, x: Floats, target: Target) -> Regression:
+    def likelihood(self, target: Target) -> Likelihood:
+        """Of the unpenalised model, with any weights."""
+
+    def fit(self, x: Floats, target: Target) -> newton.Fit:
         """The unpenalised fit on columns that may be none, constant or linearly dependent."""
+        return newton.fit(self.likelihood(target), x)
 
     def refit(self, x: Floats, target: Target) -> list[Figure]:
         """In-sample figures of an unpenalised refit, as the published protocol reports them."""

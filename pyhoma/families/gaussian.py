@@ -14,7 +14,7 @@ from pyhoma.measures import assessment, metrics
 from pyhoma.measures.assessment import Figure
 from pyhoma.measures.estimate import Estimate
 from pyhoma.measures.scores import Scores
-from pyhoma.models import glm
+from pyhoma.models.regressions.likelihoods import Likelihood, Linear
 from pyhoma.prepare.transform import constant_columns
 from pyhoma.target import Target
 
@@ -45,8 +45,8 @@ class Gaussian(Family):
     def scarce(self, target: Target, units: Ints) -> int:
         return len(np.unique(units))
 
-    def fit(self, x: Floats, target: Target) -> glm.Regression:
-        return glm.linear(x, target.y)
+    def likelihood(self, target: Target) -> Likelihood:
+        return Linear(target.y, target.weights)
 
     def refit(self, x: Floats, target: Target) -> list[Figure]:
         value = metrics.refit_adjusted_r2(x, target.y)

@@ -26,6 +26,7 @@ class Outcome:
     classes: tuple[str, str] | None = None  # negative, then positive
     cutoff: float | None = None  # in the outcome's own units; above it is "high"
     log_offset: float | None = None  # given if the value is taken as log(value + log_offset)
+    entry: str | None = None  # the column in which follow-up begins, if that is not at time 0
 
     @property
     def labelled(self) -> bool:

@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Ints
 from pyhoma.measures import metrics
 from pyhoma.measures.estimate import Estimate
-from pyhoma.measures.intervals import LEVEL, normal_quantile, wilson
-from pyhoma.measures.metrics import Measure
-from pyhoma.measures.scores import Scores
+from pyhoma.measures.intervals import (
+    LEVEL,
+    effective_size,
+    normal_quantile,
+    separation_bound,
+    wilson,
+)
+from pyhoma.measures.metrics import Metric
+from pyhoma.measures.scores import Scores, in_two_class_folds
+from pyhoma.target import Target
 
 # Each measure's name in words, and its value for a model that knows nothing.
 NAMES = {
@@ -22,12 +29,15 @@ NAMES = {
     "brier": "Brier score",
     "calibration_intercept": "Calibration intercept",
     "calibration_slope": "Calibration slope",
+    "c_index": "Harrell's C",
+    "hazard_ratio": "Hazard ratio per SD",
+    "observed_to_expected": "Observed / expected risk",
     "r2": "R²",
     "rmse": "RMSE",
     "r": "Pearson r",
     "refit_adjusted_r2": "Adjusted R² of a refit",
 }
-CHANCE = {"auc": 0.5, "r2": 0.0, "r": 0.0}
+CHANCE = {"auc": 0.5, "c_index": 0.5, "r2": 0.0, "r": 0.0}
 
 
 class Figure(NamedTuple):
@@ -54,7 +64,7 @@ class Comparison(NamedTuple):
 
 
 def area(scores: Scores) -> Figure:
-    """The AUC: by pROC for a cohort, and by cvAUC over folds.
+    """The AUC: by pROC for a cohort of unrelated people, and by cvAUC over folds.
 
     cvAUC's own interval takes the folds as independent and is wrong under ties, so it is not used.
     """
@@ -63,31 +73,37 @@ def area(scores: Scores) -> Figure:
     if scores.independent:
         found = roc(scores.observed, scores.predicted[0], level=LEVEL)
         return Figure("auc", found.auc, found.lower, found.upper, found.method)
-    estimate = mean_auc(scores)
-    if scores.folds is not None:
-        value = np.mean([cv_auc(*repeat).auc for repeat in scores.two_class_folds()])
-        estimate = dataclasses.replace(estimate, value=float(value))
+    estimate = within_folds(metrics.auc, scores)
+    if scores.folds is not None and scores.target.weights is None:  # cvAUC takes no weights.
+        values = []
+        for predicted, folds in zip(scores.predicted, scores.folds, strict=True):
+            rows = in_two_class_folds(scores.observed, folds)
+            values.append(cv_auc(scores.observed[rows], predicted[rows], folds[rows]).auc)
+        estimate = dataclasses.replace(estimate, value=float(np.mean(values)))
     if estimate.value > 1 - 1e-12:
-        # With no spread to go by, the bound that `roc` gives for complete separation holds.
-        found = roc(scores.observed, scores.observed, level=LEVEL)
-        return Figure("auc", found.auc, found.lower, found.upper, found.method)
-    return Figure("auc", estimate.value, *estimate.limits(0, 1), _method(scores))
+        y, weights = scores.observed, scores.target.w
+        pairs = min(np.count_nonzero(weights * y), np.count_nonzero(weights * (1 - y)))
+        return Figure("auc", 1.0, separation_bound(int(pairs), LEVEL), 1.0, "exact bound")
+    return bounded("auc", estimate, scores, 0, 1)
 
 
-def mean_auc(scores: Scores) -> Estimate:
-    """Over folds the AUCs are averaged.
+def within_folds(metric: Metric, scores: Scores) -> Estimate:
+    """A measure of ranking, averaged over the folds that have it.
 
     Pooling would rank people by their folds' intercepts, which are lowest where the held-out
     outcomes are highest.
     """
     if scores.folds is None:
-        return Estimate.of(metrics.auc, scores, scores.predicted)
-    return Estimate.over_folds(
-        [
-            np.array([metrics.auc(y[folds == k], p[folds == k]).value for k in np.unique(folds)])
-            for y, p, folds in scores.two_class_folds()
-        ]
-    )
+        return Estimate.of(metric, scores, scores.predicted)
+    repeats = zip(scores.predicted, scores.folds, strict=True)
+    values = [by_fold(metric, scores.target, *repeat) for repeat in repeats]
+    return Estimate.over_folds([repeat[~np.isnan(repeat)] for repeat in values])
+
+
+def by_fold(metric: Metric, target: Target, predicted: Floats, folds: Ints) -> Floats:
+    """The measure in each fold of one repeat."""
+    members = (folds == fold for fold in np.unique(folds))
+    return np.array([metric(target.take(rows), predicted[rows]).value for rows in members])
 
 
 def paired(
@@ -112,33 +128,44 @@ def delong(scores: Scores, other: Scores) -> Comparison:
 
 
 def figure(
-    name: str,
-    metric: Callable[[Floats, Floats], Measure],
-    scores: Scores,
-    lowest: float = -np.inf,
-    highest: float = np.inf,
+    name: str, metric: Metric, scores: Scores, lowest: float = -np.inf, highest: float = np.inf
 ) -> Figure:
-    """A measure with its t interval."""
-    estimate = Estimate.of(metric, scores, scores.predicted)
+    """A measure with its t interval. It pools the folds of each repeat."""
+    return bounded(name, Estimate.of(metric, scores, scores.predicted), scores, lowest, highest)
+
+
+def bounded(name: str, estimate: Estimate, scores: Scores, lowest: float, highest: float) -> Figure:
+    """An estimate with its t interval, held within what is possible."""
     return Figure(name, estimate.value, *estimate.limits(lowest, highest), _method(scores))
 
 
-def share(
-    name: str, metric: Callable[[Floats, Floats], Measure], scores: Scores, count: float
-) -> Figure:
-    """Wilson's interval, on as many independent rows as would give the same standard error."""
+def of_spread(name: str, metric: Metric, scores: Scores) -> Figure:
+    """A slope on the scores. Those of empty fits differ only by who was held out, and get none."""
+    if scores.mostly_empty:
+        return Figure(name, np.nan, np.nan, np.nan, _method(scores))
+    return figure(name, metric, scores)
+
+
+def share(name: str, metric: Metric, scores: Scores, among: Floats) -> Figure:
+    """Wilson's interval, on as many independent rows as would give the same standard error.
+
+    `among` is 1 for the rows that it is a share of.
+    """
     estimate = Estimate.of(metric, scores, scores.called.astype(float))
     value, critical, method = estimate.value, normal_quantile(LEVEL), "Wilson"
+    count = effective_size(among * scores.target.w)
     if not scores.independent:
         critical, method = estimate.critical, f"Wilson, {_method(scores)}"
         if estimate.se > 0 and 0 < value < 1:
-            count = min(count, value * (1 - value) / estimate.se**2)
-    lower, upper = np.clip(wilson(np.array(value), math.ceil(count), critical), 0, 1)
+            count = min(among.sum(), value * (1 - value) / estimate.se**2)
+    lower, upper = np.clip(wilson(np.array(value), math.ceil(count - 1e-9), critical), 0, 1)
     return Figure(name, value, lower, upper, method)
 
 
 def correlation(scores: Scores) -> Figure:
     """On Fisher's scale; for independent rows, the interval of `cor.test`."""
+    if scores.mostly_empty and scores.folds is not None:
+        return of_spread("r", metrics.pearson, scores)
     estimate = Estimate.of(metrics.pearson, scores, scores.predicted)
     r = np.clip(estimate.value, -1 + 1e-15, 1 - 1e-15)
     if scores.independent:

@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError, as_data_error
 from pyhoma.limits import MAX_RUNS, check_limit
+from pyhoma.measures import metrics
 from pyhoma.measures.auc_results import AucComparison, CvAuc, Roc
-from pyhoma.measures.intervals import normal_quantile
+from pyhoma.measures.intervals import normal_quantile, separation_bound
 from pyhoma.measures.labels import CodedLabels, code_labels
 from pyhoma.measures.roc_band import roc_band
 from pyhoma.provenance import Provenance, hash_tables, python_versions
+from pyhoma.target import Target
 from r_bridge import InputError, checks, cvauc, proc, session
 
 _FINE = 10  # distinct scores
@@ -39,8 +41,7 @@ def roc(labels: ArrayLike, scores: ArrayLike, *, positive: Any = None, level: fl
         fit = proc.roc(coded.events, scores, level=None if separated else level)
     lower, upper = fit.lower, fit.upper
     if separated:
-        # k disjoint pairs are all in order with probability AUC^k.
-        bound = ((1 - level) / 2) ** (1 / min(len(cases), len(controls)))
+        bound = separation_bound(min(len(cases), len(controls)), level)
         lower, upper = (bound, 1.0) if fit.auc > 0.5 else (0.0, 1 - bound)
     curve = pd.DataFrame(
         {
@@ -74,6 +75,9 @@ def cv_auc(
 ) -> CvAuc:
     """The mean AUC over folds of out-of-fold scores, with cvAUC's interval.
 
+    cvAUC's influence curve counts a tie between the classes as a loss. Here it counts half, as it
+    does in the AUC; `r_bridge.cvauc` gives the package's own figure.
+
     `folds` holds each row's fold, as a number or a name. For repeated cross-validation, give
     `scores` and `folds` as repeats by rows, and the labels once. Repeats add no people, so their
     AUCs and their variances are averaged. Stacked end to end, repeats would pass for new people;
@@ -82,9 +86,7 @@ def cv_auc(
     with _checked(labels, scores, folds):
         labels, scores, folds = _by_repeat(labels, checks.as_numbers(scores, "scores"), folds)
         coded = code_labels(labels, positive)
-        fits = [
-            cvauc.cv_auc(coded.events, *r, level=level) for r in zip(scores, folds, strict=True)
-        ]
+        fits = [_fold_average(coded.events, *r, level) for r in zip(scores, folds, strict=True)]
     repeats = pd.DataFrame(map(dataclasses.asdict, fits))
     repeats.insert(0, "repeat", repeats.index + 1)
     auc, se = float(repeats["auc"].mean()), float(np.sqrt((repeats["se"] ** 2).mean()))
@@ -119,6 +121,24 @@ def compare_auc(
         level=level,
         provenance=_provenance(coded, level, scores, other_scores),
     )
+
+
+def _fold_average(events: Floats, scores: Floats, folds: Any, level: float) -> cvauc.FoldAverage:
+    """cvAUC's, but with the standard error that allows for ties where there are any."""
+    fit = cvauc.cv_auc(events, scores, folds, level=level)
+    if not fit.ties:
+        return fit
+    numbers, squares = pd.factorize(folds)[0], []
+    for rows in (numbers == number for number in np.unique(numbers)):
+        y = events[rows]
+        influence = metrics.auc(Target(y), scores[rows]).influence
+        # cvAUC divides by each class's share of everyone, and not by its size in the fold.
+        scale = np.where(y == 1, y.sum() / events.mean(), (1 - y).sum() / (1 - events.mean()))
+        squares.append(np.mean((influence * scale) ** 2))
+    se = float(np.sqrt(np.mean(squares) / len(events)))
+    reach = normal_quantile(level) * se
+    lower, upper = max(fit.auc - reach, 0.0), min(fit.auc + reach, 1.0)
+    return dataclasses.replace(fit, se=se, lower=lower, upper=upper)
 
 
 @contextlib.contextmanager

@@ -54,10 +54,10 @@ class Roc(_Area):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CvAuc(_Area):
-    """The mean AUC over folds. With `ties`, the standard error is too large."""
+    """The mean AUC over folds. With `ties`, the standard error is not cvAUC's own."""
 
     ties: bool
-    repeats: pd.DataFrame  # cvAUC's auc, se, lower and upper for each repeat, and ties
+    repeats: pd.DataFrame  # auc, se, lower and upper for each repeat, and ties
 
     def findings(self) -> list[str]:
         found = [f"The mean AUC over folds is {self._estimate()}."]
@@ -68,8 +68,8 @@ class CvAuc(_Area):
             )
         if self.ties:
             found.append(
-                "Scores are tied between the classes, which makes cvAUC's interval too wide. "
-                "DeLong's interval, from roc, allows for ties."
+                "Scores that are tied between the classes count half, so the interval is narrower "
+                "than cvAUC's own, which does not allow for ties."
             )
         if self.se == 0:
             found.append("Every fold separates the classes, so cvAUC's interval says nothing.")

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from pyhoma.measures.intervals import LEVEL, normal_quantile, wilson
+from pyhoma.arrays import Floats, Ints
+from pyhoma.measures.intervals import LEVEL, effective_size, normal_quantile, wilson
+from pyhoma.measures.roc_band import roc_band
 from pyhoma.measures.scores import Scores
 
 _MOST_BINS = 10
@@ -13,32 +15,50 @@ _THRESHOLDS = np.arange(1, 100) / 100
 
 def roc_curve(scores: Scores) -> pd.DataFrame:
     """Sensitivity with a pointwise band, on a grid of specificities."""
-    from pyhoma.measures.auc import roc  # R's side, which scoring and the scan do without
-
-    bands = [roc(scores.observed, repeat, level=LEVEL).band for repeat in scores.predicted]
+    classes = scores.target.w * np.array([scores.observed, 1 - scores.observed])
+    bands = []
+    for repeat in scores.predicted:
+        ranks = np.unique(-repeat, return_inverse=True)[1]
+        true, false = (np.append(0, np.bincount(ranks, w).cumsum()) / w.sum() for w in classes)
+        curve = pd.DataFrame({"specificity": 1 - false, "sensitivity": true})
+        bands.append(roc_band(curve, effective_size(classes[0]), effective_size(classes[1]), LEVEL))
     return pd.DataFrame(np.mean(bands, axis=0), columns=bands[0].columns)
 
 
 def calibration_curve(scores: Scores) -> pd.DataFrame:
     """The observed share of positives, with Wilson's interval, in bins of rising probability."""
     n_repeats, n_rows = scores.predicted.shape
-    n_bins = np.clip(n_rows // _ROWS_PER_BIN, 2, _MOST_BINS)
-    rows = pd.DataFrame(
-        {"predicted": scores.predicted.ravel(), "observed": np.tile(scores.observed, n_repeats)}
-    )
-    # Equal scores share a bin, so that the order of the rows does not matter.
-    bins = rows.groupby((rows["predicted"].rank(method="min") - 1) * n_bins // len(rows))
-    curve = bins.mean().assign(n=bins.size() / n_repeats).reset_index(drop=True)
-    lower, upper = np.clip(wilson(curve["observed"], curve["n"], normal_quantile(LEVEL)), 0, 1)
-    return curve.assign(lower=lower, upper=upper)
+    predicted = scores.predicted.ravel()
+    observed, weights = (np.tile(part, n_repeats) for part in (scores.observed, scores.target.w))
+    numbers = np.unique(bins(predicted, weights, bin_count(n_rows)), return_inverse=True)[1]
+    total, squares = np.bincount(numbers, weights), np.bincount(numbers, weights**2)
+    share = np.bincount(numbers, weights * observed) / total
+    limits = wilson(share, total**2 / squares / n_repeats, normal_quantile(LEVEL))
+    lower, upper = np.clip(limits, 0, 1)
+    curve = {"predicted": np.bincount(numbers, weights * predicted) / total, "observed": share}
+    return pd.DataFrame(curve).assign(n=np.bincount(numbers) / n_repeats, lower=lower, upper=upper)
 
 
 def decision_curve(scores: Scores) -> pd.DataFrame:
     """Net benefit per threshold (Vickers and Elkin 2006), beside that of treating everyone."""
     y, odds = scores.observed, _THRESHOLDS / (1 - _THRESHOLDS)
+    shares = scores.target.w / scores.target.w.sum()
     benefit = [
-        np.mean((scores.predicted >= threshold) * (y - (1 - y) * harm))
+        np.mean((scores.predicted >= threshold) @ (shares * (y - (1 - y) * harm)))
         for threshold, harm in zip(_THRESHOLDS, odds, strict=True)
     ]
-    everyone = y.mean() - (1 - y.mean()) * odds
+    everyone = shares @ y - (1 - shares @ y) * odds
     return pd.DataFrame({"threshold": _THRESHOLDS, "net_benefit": benefit, "treat_all": everyone})
+
+
+def bin_count(n_rows: int) -> int:
+    """How many bins so many rows can fill."""
+    return min(max(n_rows // _ROWS_PER_BIN, 2), _MOST_BINS)
+
+
+def bins(values: Floats, weights: Floats, count: int) -> Ints:
+    """From 0, bins of about equal weight. Equal values share one, whatever the rows' order."""
+    ranks = np.unique(values, return_inverse=True)[1]
+    at = np.bincount(ranks, weights)
+    numbers = ((at.cumsum() - at) * count / at.sum() + 1e-9).astype(np.intp)
+    return np.minimum(numbers, count - 1)[ranks]

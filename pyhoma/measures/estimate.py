@@ -1,6 +1,6 @@
 """Standard errors that respect groups, and the overlap between cross-validation's training sets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from scipy.special import stdtr, stdtrit
 
 from pyhoma.arrays import Floats
 from pyhoma.measures.intervals import TAILS
-from pyhoma.measures.metrics import Measure
+from pyhoma.measures.metrics import Metric
 from pyhoma.measures.scores import Scores
 
 
@@ -22,13 +22,11 @@ class Estimate:
     resampled: bool  # whether the parts are folds
 
     @classmethod
-    def of(
-        cls, metric: Callable[[Floats, Floats], Measure], scores: Scores, predicted: Floats
-    ) -> "Estimate":
-        """The mean over the repeats of `metric(scores.observed, predicted[repeat])`."""
+    def of(cls, metric: Metric, scores: Scores, predicted: Floats) -> "Estimate":
+        """The mean over the repeats of `metric(scores.target, predicted[repeat])`."""
         values, parts = [], list[Any]()
         for repeat, row in enumerate(predicted):
-            value, influence = metric(scores.observed, row)
+            value, influence = metric(scores.target, row)
             units = scores.groups if scores.folds is None else scores.folds[repeat] - 1
             values.append(value)
             parts.append(influence if units is None else np.bincount(units, weights=influence))
@@ -37,6 +35,8 @@ class Estimate:
     @classmethod
     def over_folds(cls, values: Sequence[Floats]) -> "Estimate":
         """The mean of a value per fold, given per repeat."""
+        if min(map(len, values)) < 2:
+            return cls(np.nan, [np.full(2, np.nan)], True)
         parts = [(repeat - repeat.mean()) / len(repeat) for repeat in values]
         return cls(float(np.mean([repeat.mean() for repeat in values])), parts, True)
 

@@ -9,7 +9,9 @@ from pyhoma.measures.intervals import normal_quantile, wilson
 _POINTS = 101
 
 
-def roc_band(curve: pd.DataFrame, n_positive: int, n_negative: int, level: float) -> pd.DataFrame:
+def roc_band(
+    curve: pd.DataFrame, n_positive: float, n_negative: float, level: float
+) -> pd.DataFrame:
     """Sensitivity and its limits at each specificity from 1 to 0, from a curve in that order.
 
     Two errors add as squares (Zou and Donner 2008): that of the sensitivity at a known threshold,

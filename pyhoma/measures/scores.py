@@ -1,6 +1,5 @@
 """One model's scores of one cohort, with what an honest interval needs to know about them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +20,9 @@ class Scores:
     threshold: Floats | float = np.nan  # of the model that gave each score
     folds: Ints | None = None  # repeats x rows, from 1, for repeated K-fold scores
     groups: Ints | None = None  # a code per row, where rows are not independent
+    horizon: float | None = None  # the time since entry at which a time to an event is judged
+    risk: Floats | None = None  # of the event within the horizon, repeats x rows
+    mostly_empty: bool = False  # most of the fits behind the scores gave everyone the same
 
     @property
     def observed(self) -> Floats:
@@ -30,19 +32,12 @@ class Scores:
     @property
     def independent(self) -> bool:
         """Whether the textbook intervals hold, as they do for a new cohort of unrelated people."""
-        return self.folds is None and self.groups is None
+        return self.folds is None and self.groups is None and self.target.weights is None
 
     @property
     def called(self) -> Mask:
         """Repeats x rows, true where the score is above the threshold."""
         return is_above(self.predicted, self.threshold)
-
-    def two_class_folds(self) -> Iterator[tuple[Floats, Floats, Ints]]:
-        """Per repeat: outcome, scores and folds of the rows whose fold holds both classes."""
-        assert self.folds is not None
-        for predicted, folds in zip(self.predicted, self.folds, strict=True):
-            rows = in_two_class_folds(self.observed, folds)
-            yield self.observed[rows], predicted[rows], folds[rows]
 
 
 def in_two_class_folds(observed: Floats, folds: Ints) -> Mask:

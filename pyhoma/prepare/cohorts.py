@@ -3,12 +3,12 @@
 import dataclasses
 import itertools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Mask
+from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_CELLS, check_limit
 from pyhoma.notes import Kind
@@ -22,7 +22,7 @@ from pyhoma.prepare.request import Request
 from pyhoma.prepare.steps import missing, often_missing, take, unvarying, usable_columns
 from pyhoma.prepare.transform import levels_of
 from pyhoma.provenance import hash_tables
-from pyhoma.reading.cells import Measurements, labels
+from pyhoma.reading.cells import Measurements, exact_values, labels, refuse_cells
 from pyhoma.reading.columns import Names, check_roles
 from pyhoma.reading.filters import shareable
 from pyhoma.reading.origin import locate, name_of
@@ -83,7 +83,7 @@ class _Reader:
     def training(self) -> Cohort:
         draft, settings = self.train, self.settings
         columns = {name: name for name in (*self.design.names, *settings.categorical)}
-        check_codes(draft.table, [settings.outcome, *self.design.names])
+        check_codes(draft.table, [*_of_target(settings).values(), *self.design.names])
         if labels(draft.table, settings.outcome).isna().all():
             place = locate(draft.table, settings.outcome)
             raise DataError(f"{place}: the outcome has no value. Choose another column.")
@@ -113,14 +113,23 @@ class _Reader:
         sources = [source for source in (settings.glucose, settings.insulin) if source]
         if sources and len(find_columns(draft.table, sources, known)) == len(sources):
             roles.add_homa(draft, settings)  # Without them, it may have HOMA-IR ready made.
-        column = Names.of(draft.table).resolve(settings.outcome, "outcome")
-        own = dataclasses.replace(settings, outcome=column)
+        own = self._own_settings(draft)
         measured = [columns[n] for n in (*design.features, *design.numeric) if n in columns]
-        check_codes(draft.table, [column, *measured])
+        check_codes(draft.table, [*_of_target(own).values(), *measured])
         x = self._participants(draft, own, train.outcome, columns, self._usable(train.x))
         apart = self.rules.cohorts_apart
         cohort = self._cohort(draft, own, train.outcome, columns, x, at_median=apart)
         return independence.with_enough_groups(draft, cohort)
+
+    def _own_settings(self, draft: Draft) -> StudySettings:
+        """The settings with an external cohort's spellings. It may be a sample with no weights."""
+        names, wanted = Names.of(draft.table), _of_target(self.settings)
+        own: dict[str, Any] = {}
+        if (weight := wanted.get("sample_weight")) and not find_columns(draft.table, [weight]):
+            draft.note(Kind.UNWEIGHTED(column=wanted.pop("sample_weight")))
+            own["sample_weight"] = None
+        own |= {setting: names.resolve(name, setting) for setting, name in wanted.items()}
+        return dataclasses.replace(self.settings, **own)
 
     def _participants(
         self,
@@ -134,6 +143,8 @@ class _Reader:
         grouped_by = independence.group_column(draft, settings)
         measured = self.family.read(outcome, draft.table, settings)
         draft.exclude(measured.incomplete, "the outcome is missing")
+        if (weights := _weights(draft.table, settings)) is not None:
+            draft.exclude(~(weights > 0), "the sampling weight is 0 or missing")
         for name in filter(None, (*map(columns.get, settings.categorical), grouped_by)):
             draft.exclude(labels(draft.table, name).isna(), f"{name} is missing")
         x = self.design.measure(draft.table, columns)
@@ -188,6 +199,7 @@ class _Reader:
     ) -> Cohort:
         table = draft.table
         measured = self.family.read(outcome, table, settings)
+        measured = dataclasses.replace(measured, weights=_weights(table, settings))
         outcome = outcome.at_median_of(measured.y) if at_median else outcome
         grouped_by, groups = independence.groups(draft, settings, self.rules)
         return Cohort(
@@ -208,6 +220,20 @@ class _Reader:
         names = [*settings.describe, *columns_in(settings.covariates), settings.outcome]
         found = find_columns(table, names := list(dict.fromkeys(names)))
         return table[list(found.values())].set_axis(list(found), axis=1).reindex(columns=names)
+
+
+def _of_target(settings: StudySettings) -> dict[str, str]:
+    """The columns that make the target, by their settings."""
+    names = ("outcome", "time", "entry", "sample_weight")
+    return {name: column for name in names if (column := getattr(settings, name, None))}
+
+
+def _weights(table: pd.DataFrame, settings: StudySettings) -> Floats | None:
+    if (column := _of_target(settings).get("sample_weight")) is None:
+        return None
+    weights = exact_values(table, column)
+    refuse_cells(table, column, weights, weights < 0, "a weight cannot be negative", "Correct it.")
+    return weights
 
 
 def _screen(

@@ -59,6 +59,16 @@ def exact_values(table: pd.DataFrame, column: str) -> Floats:
     return cells.values[:, 0]
 
 
+def refuse_cells(
+    table: pd.DataFrame, column: str, values: Floats, wrong: Mask, rule: str, remedy: str
+) -> None:
+    """An error that names the first of a column's `values` to break the rule, if any does."""
+    if wrong.any():
+        row, more = int(wrong.argmax()), f" and {wrong.sum() - 1:,} more" if wrong.sum() > 1 else ""
+        place = locate(table, column, row)
+        raise DataError(f"{place}: {rule}; got {values[row]:g}{more}. {remedy}")
+
+
 def scan(table: pd.DataFrame, names: Iterable[str]) -> Iterator[tuple[slice, Cells]]:
     """The meaning of every cell, text included, for a slice of `names` at a time."""
     positions = Names.of(table).positions(names)

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_curve
 from pyhoma import DataError, cv_auc, roc
 from pyhoma.measures.auc import compare_auc
 from pyhoma.measures.roc_band import roc_band
+from r_bridge import cvauc
 
 pytestmark = pytest.mark.usefixtures("r")
 
@@ -94,12 +95,13 @@ def test_each_repeat_has_its_own_folds():
     assert result.auc == 0.75
 
 
-def test_ties_are_flagged_and_delong_allows_for_them():
+def test_tied_scores_count_half_in_the_interval():
     labels = np.repeat([0, 1], 20)
     scores = np.where(np.arange(40) % 20 < 15, labels, 1 - labels)
     result = cv_auc(labels, scores, np.arange(40) % 5)
     assert (result.auc, result.ties) == (0.75, True)
-    assert result.se == pytest.approx(0.119, abs=5e-4)
+    assert result.se == pytest.approx(0.068, abs=5e-4)
+    assert cvauc.cv_auc(labels, scores, np.arange(40) % 5).se == pytest.approx(0.119, abs=5e-4)
     assert "tied" in result.summary()
     assert roc(labels, scores).se == pytest.approx(0.070, abs=5e-4)
 

@@ -31,15 +31,17 @@ Y = (RNG.random(400) < P).astype(float)
     ],
 )
 def test_influence_is_what_leaving_a_row_out_changes(metric):
-    value, influence = metric(Y, P)
-    changes = [value - metric(np.delete(Y, i), np.delete(P, i)).value for i in range(20)]
+    value, influence = metric(Target(Y), P)
+    changes = [value - metric(Target(np.delete(Y, i)), np.delete(P, i)).value for i in range(20)]
     assert influence[:20] == pytest.approx(changes, abs=0.05 * np.abs(changes).max())
 
 
 def test_a_large_shift_has_a_calibration_intercept():
     shifted = 1 / (1 + np.exp(-6) * (1 - P) / P)
-    expected = metrics.calibration_intercept(Y, P).value - 6
-    assert metrics.calibration_intercept(Y, shifted).value == pytest.approx(expected, abs=1e-9)
+    expected = metrics.calibration_intercept(Target(Y), P).value - 6
+    assert metrics.calibration_intercept(Target(Y), shifted).value == pytest.approx(
+        expected, abs=1e-9
+    )
 
 
 def test_an_interval_is_right_under_ties(r):
@@ -59,7 +61,7 @@ def test_an_empty_model_scores_chance_over_folds(r):
     prevalence = np.array([Y[folds != fold].mean() for fold in folds])
     scores = Scores(Target(Y), prevalence[None], prevalence[None] - 1e-15, folds[None])
     figures = {f.metric: f.value for f in BINOMIAL.performance(scores)}
-    assert metrics.auc(Y, prevalence).value < 0.47
+    assert metrics.auc(Target(Y), prevalence).value < 0.47
     assert (figures["auc"], figures["sensitivity"], figures["specificity"]) == (0.5, 0, 1)
 
 
@@ -78,7 +80,7 @@ def test_copies_within_a_group_do_not_narrow_an_interval(r):
 
 
 def test_separated_classes_have_no_calibration_slope():
-    assert np.isnan(metrics.calibration_slope((P > 0.5) * 1.0, P).value)
+    assert np.isnan(metrics.calibration_slope(Target((P > 0.5) * 1.0), P).value)
 
 
 def test_the_calibration_curve_bins_by_score():

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from pyhoma.measures.auc import cv_auc
+from r_bridge import cvauc
 from validation.case import Case, Quantity, Values
 from validation.cases.proc import SOURCES, two_scores
 
@@ -13,6 +14,7 @@ SUMS = 1e-12, "folds summed in another order"
 QUANTITIES = (
     Quantity("mean_auc", "cvAUC::ci.cvAUC", *SUMS),
     Quantity("standard_error", "cvAUC::ci.cvAUC", *SUMS),
+    Quantity("standard_error_with_ties", "outer", *SUMS),
     Quantity("interval", "cvAUC::ci.cvAUC", *SUMS),
     Quantity("mean_auc_by_scikit_learn", "cvAUC::ci.cvAUC", *SUMS),
 )
@@ -29,10 +31,12 @@ def ours(given: Values) -> Values:
     events, scores, folds = given["events"], given["scores"], given["folds"]
     found = cv_auc(events, scores, folds, level=given["level"])
     by_fold = [roc_auc_score(events[folds == k], scores[folds == k]) for k in np.unique(folds)]
+    theirs = cvauc.cv_auc(events, scores, folds, level=given["level"])
     return {
         "mean_auc": found.auc,
-        "standard_error": found.se,
-        "interval": [found.lower, found.upper],
+        "standard_error": theirs.se,
+        "interval": [theirs.lower, theirs.upper],
+        "standard_error_with_ties": found.se,
         "mean_auc_by_scikit_learn": np.mean(by_fold),
     }
 

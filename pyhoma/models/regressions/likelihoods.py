@@ -196,6 +196,17 @@ class Cox(Likelihood):
         return np.add.reduceat(values, starts, axis=-1).take(tie, axis=-1)
 
 
+def expit(link: Floats) -> Floats:
+    """The probability, from the log odds."""
+    return np.exp(-np.logaddexp(0, -link))
+
+
+def logit(probabilities: Floats) -> Floats:
+    """The log odds, finite even at 0 and 1."""
+    held = np.clip(probabilities, 1e-15, 1 - 1e-15)
+    return np.log(held) - np.log1p(-held)
+
+
 def _running(values: np.ndarray) -> Floats:
     """Sums of the first 0, 1, 2, ... values along the last axis."""
     sums = np.empty((*values.shape[:-1], values.shape[-1] + 1))
