@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import rattler
+import rattler.exceptions
 from rattler.install import InstallerReporter
 
 _RETRIES = 2
@@ -38,11 +39,16 @@ def check_answering(channel: str) -> None:
 
 
 async def install(prefix: Path, cache: Path, channel: str, specs: Sequence[str]) -> None:
-    """Solve `specs` for this machine, and put the packages in `prefix`."""
+    """Solve `specs` for this machine, and put the packages in `prefix`.
+
+    What is there already stays as it is: results must not change, and workers may be using it.
+    """
+    installed = [rattler.PrefixRecord.from_path(p) for p in prefix.glob("conda-meta/*.json")]
     client = rattler.Client([rattler.networking.RetryMiddleware(_RETRIES)])
     records = await rattler.solve(
         [channel],
-        specs,
+        [*specs, *(record.name.normalized for record in installed)],
+        pinned_packages=installed,
         gateway=rattler.Gateway(cache / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -50,13 +56,13 @@ async def install(prefix: Path, cache: Path, channel: str, specs: Sequence[str])
 
 
 def main(prefix: str, cache: str, channel: str, *specs: str) -> int:
-    """Install, or say on standard error why not. Gives the exit status."""
+    """Install, or say on standard error why not. The status is 3 if no such packages fit."""
     try:
         check_answering(channel)
         asyncio.run(install(Path(prefix), Path(cache), channel, specs))
     except Exception as error:  # rattler's errors have no common base
         os.write(2, " ".join(str(error).split()).encode(errors="replace"))
-        return 1
+        return 3 if isinstance(error, rattler.exceptions.SolverError) else 1
     return 0
 
 

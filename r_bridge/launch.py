@@ -45,6 +45,15 @@ class Runtime:
         """That R's Rscript."""
         return self.r_home / "bin" / "Rscript"
 
+    def how_to_add(self, package: str) -> str:
+        """What a user does to get an R package into this R."""
+        if self.source == "private install":
+            return f"Run `pyhoma setup --with {package}`."
+        return (
+            f'Run install.packages("{package}") in your own R ({self.r_home}), which is the one in '
+            f"use. `pyhoma setup --with {package}` adds only to the private install."
+        )
+
     def environment(self) -> dict[str, str]:
         """Our own variables, less those by which the user's set-up would change a result."""
         foreign: tuple[str, ...] = ("R_", "_R_", "RHOME")

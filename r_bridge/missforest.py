@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from r_bridge import session
+from r_bridge import runtime, session
 from r_bridge.checks import Floats, as_numbers
 from r_bridge.errors import InputError
 
@@ -31,6 +31,7 @@ def impute(
         raise InputError(f"seed must be a whole number within ±{2**31 - 1}; got {seed!r}.")
     if sample_kind not in ("rejection", "rounding"):
         raise InputError(f"sample_kind must be 'rejection' or 'rounding'; got {sample_kind!r}.")
+    runtime.require("missForest")
     found = session.call("missforest_impute", x=_table(x), seed=seed, sample_kind=sample_kind)
     return Imputation(found["values"], found["nrmse"].item())
 

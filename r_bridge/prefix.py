@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -13,12 +13,13 @@ import platformdirs
 from r_bridge.child import Child
 from r_bridge.errors import RNotFoundError
 from r_bridge.launch import Runtime
-from r_bridge.requirements import CHANNEL, CONDA_SPECS, R_SERIES
+from r_bridge.requirements import CHANNEL, CONDA_SPECS, R_SERIES, conda_name
 
 # Takes a label and a number of steps, and gives a function to call with the steps just done.
 Track = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
 
 _INSTALLER = Path(__file__).with_name("installer.py")
+_UNSOLVABLE = 3  # its exit status
 
 
 def cache_folder() -> Path:
@@ -36,6 +37,7 @@ class Prefix:
         self.downloads = self.cache / "downloads"
         self.runtime = Runtime("private install", self.folder / "bin/python", self.folder / "lib/R")
         self._receipt = self.cache / f"{self.folder.name}.receipt"
+        self._additions = self.cache / f"{self.folder.name}.additions"  # kept through a rebuild
         # A prefix holds its own path in many files, so one that was moved must be built again.
         self._contents = os.fsencode("\n".join([str(self.folder), *CONDA_SPECS]))
 
@@ -47,6 +49,22 @@ class Prefix:
         except OSError:
             return False
 
+    @property
+    def additions(self) -> list[str]:
+        """The R packages that the user has added."""
+        return self._additions.read_text().split() if self._additions.exists() else []
+
+    def spelling(self, package: str) -> str:
+        """An installed package's name in R's letter case, which conda-forge's names lose."""
+        names = {path.name.lower(): path.name for path in self.runtime.r_home.glob("library/*")}
+        return names.get(package.lower(), package)
+
+    def add(self, packages: Sequence[str], track: Track) -> None:
+        """Add R packages to a complete install. Hold the lock to call this."""
+        self._run_installer(", ".join(packages), [conda_name(p) for p in packages], track)
+        names = dict.fromkeys([*self.additions, *map(self.spelling, packages)])
+        self._additions.write_text("\n".join(names))
+
     def build(self, track: Track) -> None:
         """Install afresh, over whatever an earlier attempt left. Hold the lock to call this."""
         if self.folder.exists() and not self._receipt.exists():
@@ -57,24 +75,29 @@ class Prefix:
         self._receipt.write_bytes(b"")
         if self.folder.exists():
             shutil.rmtree(self.folder)
-        self._run_installer(track)
+        self._run_installer("R", [*CONDA_SPECS, *map(conda_name, self.additions)], track)
         self._quote_launcher()
         self._receipt.write_bytes(self._contents)
 
-    def _run_installer(self, track: Track) -> None:
+    def _run_installer(self, what: str, specs: Sequence[str], track: Track) -> None:
         paths = map(str, (_INSTALLER, self.folder, self.downloads))
-        command = [sys.executable, "-P", *paths, CHANNEL, *CONDA_SPECS]
+        command = [sys.executable, "-P", *paths, CHANNEL, *specs]
         with contextlib.closing(Child(command, os.environ)) as installer:
             if total := installer.stdout.readline():
-                with track("Installing R", int(total)) as advance:
+                with track(f"Installing {what}", int(total)) as advance:
                     for _ in installer.stdout:
                         advance(1)
             status, log = installer.wait()
+        if status == _UNSOLVABLE:
+            raise RNotFoundError(
+                f"{CHANNEL} has no build of {what} for R {R_SERIES} on this system. Check the "
+                f"spelling, or use your own R (see docs/r.md). The cause: {log}"
+            )
         if status:
             raise RNotFoundError(
-                f"R could not be installed from {CHANNEL}. Check the network (behind a proxy, set "
-                f"HTTPS_PROXY) and that {self.cache} has 2 GB free (or set PYHOMA_CACHE), then run "
-                f"`pyhoma setup` again. The cause: {log or f'exit status {status}'}"
+                f"{what} could not be installed from {CHANNEL}. Check the network (behind a proxy, "
+                f"set HTTPS_PROXY) and that {self.cache} has 2 GB free (or set PYHOMA_CACHE), then "
+                f"run `pyhoma setup` again. The cause: {log or f'exit status {status}'}"
             )
 
     def _quote_launcher(self) -> None:

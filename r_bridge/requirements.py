@@ -1,10 +1,10 @@
 """What an R must have. A test holds environment.yml to this list."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 CHANNEL = "conda-forge"
-R_SERIES = "4.5"  # rpy2 needs it, and conda-forge builds all the packages for it
+R_SERIES = "4.5"  # of the private install: conda-forge builds all the packages for it
 
 OLDEST_PACKAGES = {
     "glmnet": "4.1",
@@ -14,25 +14,30 @@ OLDEST_PACKAGES = {
     "randomForest": "4.7",
     "pls": "2.8",
 }
-OLDEST = {"R": R_SERIES, "rpy2": "3.6"} | OLDEST_PACKAGES
+OLDEST = {"R": "4.2", "rpy2": "3.5.11"} | OLDEST_PACKAGES
 
 CONDA_SPECS = (
     "python=3.12",
     f"r-base={R_SERIES}",
-    f"rpy2>={OLDEST['rpy2']}",
+    "rpy2>=3.6",
     *(f"r-{name.lower()}>={version}" for name, version in OLDEST_PACKAGES.items()),
 )
 
 
-def unmet(versions: Mapping[str, str]) -> list[str]:
-    """A phrase for each requirement that `versions` does not meet."""
+def unmet(versions: Mapping[str, str], needed: Iterable[str]) -> list[str]:
+    """A phrase for each of `needed` that is missing from `versions`, or too old."""
     return [
-        f"{name} {versions[name]} is older than {oldest}"
+        f"{name} {versions[name]} is older than {OLDEST[name]}"
         if name in versions
         else f"{name} is missing"
-        for name, oldest in OLDEST.items()
-        if _numbers(versions.get(name, "")) < _numbers(oldest)
+        for name in needed
+        if _numbers(versions.get(name, "")) < _numbers(OLDEST[name])
     ]
+
+
+def conda_name(package: str) -> str:
+    """What conda-forge calls an R package."""
+    return f"r-{package.lower()}"
 
 
 def _numbers(version: str) -> list[int]:

@@ -4,20 +4,25 @@ import contextlib
 import functools
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from r_bridge.connection import Connection
 from r_bridge.errors import RError, RNotFoundError
 from r_bridge.launch import Runtime, Source, conda_r_home
 from r_bridge.prefix import Prefix, Track
-from r_bridge.requirements import OLDEST_PACKAGES, R_SERIES, unmet
+from r_bridge.requirements import OLDEST, OLDEST_PACKAGES, unmet
 
+# A user's R that lacks one of these gives way to the private install, if there is one.
+_MAIN_PACKAGES = ("glmnet", "pROC")
 _OWN_R = (
-    f"install R {R_SERIES} or later with the packages {', '.join(OLDEST_PACKAGES)}, put it on the "
+    f"install R {OLDEST['R']} or later with {' and '.join(_MAIN_PACKAGES)}, put it on the "
     "PATH or in R_HOME, and run `pip install rpy2`"
 )
 _REMEDIES: dict[Source, str] = {
@@ -48,35 +53,51 @@ class Diagnosis:
 
 def find_r() -> Runtime:
     """The R to use. It never downloads."""
-    found = _sources()[-1]
+    *unused, found = _sources()
     if found.problem or not found.runtime:
-        raise RNotFoundError(f"This needs R. {found.problem} {found.remedy}")
+        own = "".join(f" {source.problem}" for source in unused if source.runtime)
+        raise RNotFoundError(f"This needs R.{own} {found.problem} {found.remedy}")
+    for source in unused:
+        if source.runtime:
+            _say_once(f"pyhoma uses its private R, not yours. {source.problem} {source.remedy}")
     return found.runtime
 
 
+def require(package: str) -> None:
+    """Refuse a call if the R in use lacks its package, or has too old a version."""
+    found = _sources()[-1]
+    # The private install is not examined: it has them all.
+    if found.runtime and not found.problem and found.versions:
+        for fault in unmet(found.versions, [package]):
+            raise RNotFoundError(f"The R package {fault}. {found.runtime.how_to_add(package)}")
+
+
 def diagnose() -> list[Diagnosis]:
-    """The sources tried, in order. The last is the one in use, with every package loaded."""
-    *passed_over, last = _sources()
-    return [*passed_over, _try(last.runtime, load=True) if last.runtime else last]
+    """The sources tried, in order. The last is the one in use, with its packages loaded."""
+    *unused, last = _sources()
+    return [*unused, _try(last.runtime, load=True) if last.runtime else last]
 
 
-def install_r(track: Track | None = None) -> Runtime:
-    """Make the private install, or check and mend it, unless another source comes first.
+def install_r(track: Track | None = None, packages: Sequence[str] = ()) -> Runtime:
+    """Make the private install, or check and mend it, unless another R will do. Add `packages`.
 
     `track(label, total)` is a context that gives a function to call with the steps just done.
     """
-    if _sources()[-1].source != "private install" or sys.platform == "win32":
-        return find_r()
+    packages = [_package_name(name) for name in packages]
+    found = _sources()[-1]
+    own = found.source == "PYHOMA_R_PYTHON" or not unmet(found.versions, _MAIN_PACKAGES)
+    if own or sys.platform == "win32":
+        runtime = find_r()
+        for package in _failing(runtime, packages):
+            raise RNotFoundError(f"R cannot load {package}. {runtime.how_to_add(package)}")
+        return runtime
     import filelock  # slow to import
 
     prefix = Prefix()
     try:
         prefix.cache.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(prefix.cache / "setup.lock"):
-            if diagnose()[-1].problem:
-                prefix.build(track or (lambda *_: contextlib.nullcontext(lambda steps: None)))
-                if problem := diagnose()[-1].problem:
-                    raise RNotFoundError(f"{problem} Delete {prefix.downloads}, and try again.")
+            _complete(prefix, packages, track or _untracked)
     except OSError as error:
         raise RNotFoundError(
             f"R could not be installed in {prefix.cache}: {error}. Set PYHOMA_CACHE to a folder "
@@ -85,11 +106,60 @@ def install_r(track: Track | None = None) -> Runtime:
     return prefix.runtime
 
 
+def _complete(prefix: Prefix, packages: Sequence[str], track: Track) -> None:
+    again = f"Delete {prefix.downloads}, and try again."
+    if not prefix.complete or _try(prefix.runtime, load=True).problem:
+        prefix.build(track)
+        if problem := _try(prefix.runtime, load=True).problem:
+            raise RNotFoundError(f"{problem} {again}")
+    if absent := _failing(prefix.runtime, [prefix.spelling(name) for name in packages]):
+        prefix.add(list(absent), track)
+        for package, why in _failing(prefix.runtime, map(prefix.spelling, absent)).items():
+            raise RNotFoundError(f"{package} was installed, but does not load: {why}. {again}")
+
+
+def _untracked(label: str, total: int) -> contextlib.nullcontext[Callable[[int], None]]:
+    return contextlib.nullcontext(lambda steps: None)
+
+
+def _package_name(given: str) -> str:
+    name = given.removeprefix("r-")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*[A-Za-z0-9]", name):
+        raise RNotFoundError(f"{given!r} is not the name of an R package, such as caret.")
+    return name
+
+
+def _failing(runtime: Runtime, packages: Iterable[str]) -> dict[str, str]:
+    """Why each package that does not load fails."""
+    causes = {}
+    for package in packages:
+        try:
+            with contextlib.closing(Connection(runtime)) as worker:
+                worker.call("load_packages", {"packages": [package]})
+        except RError as error:
+            causes[package] = str(error)
+    return causes
+
+
+@functools.cache
+def _say_once(message: str) -> None:
+    import multiprocessing
+
+    if not multiprocessing.parent_process():  # or each process of a pool would repeat it
+        warnings.warn(message, stacklevel=3)
+
+
 def _sources() -> list[Diagnosis]:
-    """The sources up to the first usable one. A named R never gives way to another."""
+    """The sources up to the one to use. A named R never gives way to another."""
     if named := os.environ.get("PYHOMA_R_PYTHON"):
         return [_named(named)]
-    return [_current(), _private()] if _current().problem else [_current()]
+    current = _current()
+    if current.problem:
+        return [current, _private()]
+    if (faults := unmet(current.versions, _MAIN_PACKAGES)) and not _private().problem:
+        problem = f"In the R of {sys.executable}, {' and '.join(faults)}."
+        return [replace(current, problem=problem), _private()]
+    return [current]
 
 
 @functools.cache
@@ -101,9 +171,12 @@ def _named(python: str) -> Diagnosis:
 
 @functools.cache
 def _current() -> Diagnosis:
-    if not importlib.util.find_spec("rpy2"):
-        return Diagnosis("current environment", "This Python has no rpy2.")
-    return _examine("current environment", Path(sys.executable))
+    python = Path(sys.executable)
+    if importlib.util.find_spec("rpy2"):
+        return _examine("current environment", python)
+    home = conda_r_home(python)
+    beside = Runtime("current environment", python, home) if home and home.is_dir() else None
+    return Diagnosis("current environment", "This Python has no rpy2.", beside)
 
 
 def _private() -> Diagnosis:
@@ -130,15 +203,16 @@ def _r_home(python: Path) -> Path | None:
 
 
 def _try(runtime: Runtime, *, load: bool) -> Diagnosis:
-    """Start a worker and ask for its versions. Loading every package too takes a second more."""
-    packages = {"packages": list(OLDEST_PACKAGES)}
+    """Start a worker and ask for its versions. Loading the packages too takes a second more."""
+    private = OLDEST_PACKAGES if runtime.source == "private install" else ()
     versions: dict[str, str] = {}
     try:
         with contextlib.closing(Connection(runtime)) as worker:
-            versions, _ = worker.call("installed_versions", packages)
-            faults = unmet(versions)
+            versions, _ = worker.call("installed_versions", {"packages": list(OLDEST_PACKAGES)})
+            faults = unmet(versions, ["R", "rpy2", *private])
             if load and not faults:
-                worker.call("load_packages", packages)
+                present = [name for name in OLDEST_PACKAGES if name in versions]
+                worker.call("load_packages", {"packages": present})
     except (RError, OSError) as error:
         faults = [str(error)]
     problem = f"The R of {runtime.python} ({runtime.source}) is not usable: {'; '.join(faults)}."

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pyhoma.cli import terminal
 from pyhoma.progress import Advance, track
-from r_bridge import RNotFoundError
+from r_bridge import RNotFoundError, session
 from r_bridge.prefix import cache_folder
 from r_bridge.runtime import install_r
 
@@ -15,12 +15,22 @@ Done = TypeVar("Done")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--with",
+        dest="packages",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PACKAGE",
+        help="Further R packages from conda-forge, such as caret, for r_bridge.Session.",
+    )
     parser.epilog = "It goes into your cache folder, or the folder named in PYHOMA_CACHE."
 
 
 def run(arguments: argparse.Namespace) -> None:
-    runtime = install_r(_announced)
-    terminal.say(f"R is ready ({runtime.source}): {runtime.rscript}")
+    runtime = install_r(_announced, arguments.packages)
+    added = f", with {', '.join(arguments.packages)}" if arguments.packages else ""
+    terminal.say(f"R is ready ({runtime.source}){added}: {runtime.rscript}")
 
 
 def with_r(work: Callable[[], Done]) -> Done:
@@ -29,9 +39,11 @@ def with_r(work: Callable[[], Done]) -> Done:
         return work()
     except RNotFoundError:
         install_r(_announced)
+        session.shut_down()  # any workers are of an R that lacked a package
         return work()
 
 
 def _announced(label: str, total: int) -> AbstractContextManager[Advance]:
-    terminal.notice(f"Installing a private R in {cache_folder()}, once: about 400 MB to download.")
+    if label == "Installing R":
+        terminal.notice(f"Installing a private R in {cache_folder()}, once: a 400 MB download.")
     return track(label, total)

@@ -52,7 +52,10 @@ def test_environment_yml_lists_the_required_packages():
 def test_old_and_missing_packages_are_named():
     versions = requirements.OLDEST | {"glmnet": "4.1.10", "pROC": "1.9", "R": "10.0"}
     del versions["cvAUC"]
-    assert requirements.unmet(versions) == ["pROC 1.9 is older than 1.18", "cvAUC is missing"]
+    assert requirements.unmet(versions, requirements.OLDEST) == [
+        "pROC 1.9 is older than 1.18",
+        "cvAUC is missing",
+    ]
 
 
 def test_without_r_a_call_names_the_command_and_downloads_nothing(empty_cache):
@@ -135,16 +138,41 @@ def test_the_users_own_rpy2_and_ours_leave_each_other_alone(own_rpy2):
     assert printed_by(code, **own_rpy2) == [f"current environment {expected}", "True"]
 
 
-def test_an_own_r_with_old_packages_gives_way_to_the_private_one(r, own_rpy2):
-    code = """
+@pytest.mark.parametrize("outdated", ["glmnet", "R"])
+def test_an_own_r_that_is_not_used_is_named_once(r, own_rpy2, outdated):
+    code = f"""
+    import warnings
     from r_bridge import requirements, runtime
-    requirements.OLDEST["glmnet"] = "99"
-    print(runtime.find_r().source)
-    print(runtime.diagnose()[0].problem)
+    requirements.OLDEST["{outdated}"] = "99"
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        print(runtime.find_r().source, runtime.find_r().source, sep=",")
+    for warning in caught:
+        print(warning.message)
     """
-    source, problem = printed_by(code, **own_rpy2)
-    assert source == "private install"
-    assert "is older than 99" in problem
+    sources, said = printed_by(code, **own_rpy2)
+    assert sources == "private install,private install"
+    assert "not yours" in said and "is older than 99" in said
+
+
+def test_a_package_is_needed_only_by_the_call_that_uses_it(r, own_rpy2):
+    code = """
+    from r_bridge import RNotFoundError, missforest, proc, requirements, runtime
+    requirements.OLDEST["missForest"] = "99"
+    print(runtime.find_r().source, proc.roc([0, 1, 0, 1], [1, 2, 3, 4]).auc)
+    try:
+        missforest.impute([[1, 2], [3, 4]], seed=1)
+    except RNotFoundError as error:
+        print(error)
+    """
+    used, refusal = printed_by(code, **own_rpy2)
+    assert used == "current environment 0.75"
+    assert 'older than 99. Run install.packages("missForest")' in refusal
+
+
+@pytest.mark.parametrize("name", ["caret>=1", "../caret", "bioconda::limma", ""])
+def test_only_a_package_name_is_installed(empty_cache, name):
+    with pytest.raises(RNotFoundError, match="not the name of an R package"):
+        runtime.install_r(packages=[name])
 
 
 def test_no_network_is_a_clear_error(empty_cache, monkeypatch):
@@ -199,6 +227,13 @@ def test_set_ups_interrupted_and_at_once_in_an_awkward_folder(r, private_only, s
             printed = [process.communicate(timeout=300)[0] for process in (one, other)]
         assert sorted(printed) == ["", "Installing R True\n"]
         assert one.returncode == other.returncode == 0
+        add = """
+    from r_bridge import prefix, runtime
+    before = set(prefix.Prefix().folder.glob("conda-meta/*.json"))
+    runtime.install_r(packages=["r-r6", "splines"])
+    print(prefix.Prefix().additions, all(path.exists() for path in before))
+    """
+        assert printed_by(add, **variables) == ["['R6'] True"]
         assert printed_by(USE_R, **variables) == ["private install 0.889", "1.5 TRUE"]
     finally:
         shutil.rmtree(cache, ignore_errors=True)
