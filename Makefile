@@ -30,7 +30,7 @@ installs:
 	$(PYTHON) -m installs $(CHECKS)
 
 r: $(VENV)/installed-dev
-	$(BIN)/pyhoma setup
+	$(BIN)/pyhoma setup --with caret
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
