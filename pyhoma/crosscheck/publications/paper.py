@@ -16,8 +16,8 @@ from pyhoma.crosscheck.publications.source import (
     LIPOPROTEINS,
     ROWS,
 )
+from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.result import AssociationStudy
-from pyhoma.studies.associations.settings import stage_name
 from pyhoma.studies.associations.stages import Stage
 
 MISSING_ROWS = Cause(f"{printed.PAPER_ROWS - ROWS} of {printed.PAPER_ROWS} rows not public", 0.7)

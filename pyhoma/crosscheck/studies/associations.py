@@ -1,9 +1,9 @@
 """Net associations in plain R."""
 
 from pyhoma.crosscheck.studies import Recipe
+from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.blocks import PRINCIPAL_SHARE
 from pyhoma.studies.associations.result import AssociationStudy
-from pyhoma.studies.associations.settings import stage_name
 
 
 def recipe(study: AssociationStudy) -> Recipe:

@@ -29,9 +29,10 @@ from pyhoma.models.projection import (
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import bootstrap_counts
 from pyhoma.rng import RRandom
+from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.blocks import Block
 from pyhoma.studies.associations.groups import widening
-from pyhoma.studies.associations.settings import AssociationSettings, stage_name
+from pyhoma.studies.associations.settings import AssociationSettings
 from pyhoma.studies.associations.stages import Stage
 from pyhoma.studies.associations.variables import Variables
 

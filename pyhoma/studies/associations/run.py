@@ -14,14 +14,15 @@ from pyhoma.prepare.prepared import Prepared, Rules
 from pyhoma.prepare.request import request
 from pyhoma.progress import track
 from pyhoma.settings import documented
+from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.blocks import Block, fit_block
 from pyhoma.studies.associations.bootstrap import bootstrap
 from pyhoma.studies.associations.checks import leftover_check, whole_block_check
 from pyhoma.studies.associations.permutation import draw_permutations, permutation_test
 from pyhoma.studies.associations.result import AssociationStudy
-from pyhoma.studies.associations.settings import AssociationSettings, stage_name
+from pyhoma.studies.associations.settings import AssociationSettings
 from pyhoma.studies.associations.stage_model import Modeller
-from pyhoma.studies.associations.stages import Stage, StageFitter, default_adjustments
+from pyhoma.studies.associations.stages import Stage, StageFitter
 from pyhoma.studies.associations.variables import Variables, variables_of
 
 FEWEST_ROWS = 6  # three to calibrate on and three to validate on
@@ -44,7 +45,7 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     _check_size(prepared)
     variables, notes = variables_of(prepared)
     prepared, settings = prepared.without_measurements(), prepared.settings
-    adjustments = settings.adjustments or default_adjustments(settings)
+    adjustments = settings.stages()
     settings = dataclasses.replace(settings, adjustments=adjustments)
     counts = _fixed_counts(settings, adjustments)
     scored = [] if settings.block_adjustment == "span" else settings.blocks()

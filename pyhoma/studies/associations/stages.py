@@ -13,8 +13,8 @@ from pyhoma.models.projection import (
     project_out,
     variance_partition,
 )
+from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.permutation import SIGNIFICANCE, PermutationTest
-from pyhoma.studies.associations.settings import AssociationSettings, stage_name
 from pyhoma.studies.associations.stage_model import Modeller, NetModel
 from pyhoma.studies.associations.variables import Variables
 
@@ -55,16 +55,6 @@ class Stage:
         """Whether the model validates, and passes the permutation test if there was one."""
         refuted = self.permutation is not None and self.permutation.p_value > SIGNIFICANCE
         return self.model.predictive and not refuted
-
-
-def default_adjustments(settings: AssociationSettings) -> tuple[tuple[str, ...], ...]:
-    """The single columns, those plus each block, and everything; each in the order given."""
-    blocks = settings.blocks()
-    stages = (
-        tuple(name for name in settings.covariates if name in added or name not in blocks)
-        for added in ([], *([block] for block in blocks), blocks)
-    )
-    return tuple(dict.fromkeys(stages))
 
 
 @dataclass(frozen=True, eq=False)
