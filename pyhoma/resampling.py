@@ -76,6 +76,12 @@ def stratified_folds(
     return folds[:, units]
 
 
+def stratified_share(rng: RRandom, strata: Any, share: float, groups: Ints | None = None) -> Mask:
+    """That share of the units, evenly spaced in the order in which folds would be dealt."""
+    place = stratified_folds(rng, strata, _count_units(len(strata), groups, 1), 1, groups)[0]
+    return np.floor(place * share + 0.5) > np.floor((place - 1) * share + 0.5)
+
+
 def bootstrap_counts(rng: RRandom, n_rows: int, n_draws: int, groups: Ints | None = None) -> Ints:
     """Draws x rows: how often `sample(n, replace = TRUE)` takes each row, or its group."""
     n_units = _count_units(n_rows, groups, n_draws)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.crosscheck.studies import recipe_of
+from pyhoma.prepare.prepared import whole_cohort
 from pyhoma.reading.cells import label_of, labels
 from pyhoma.reading.columns import Names
 from pyhoma.reading.spellings import MISSING
@@ -21,8 +22,8 @@ from pyhoma.studyfile.copies import used_columns
 def r_files(study: Study) -> dict[str, bytes]:
     """What the script reads: a list of cohorts, with their columns under the training names."""
     recipe, cohorts = recipe_of(study), {}
-    pairs = zip(study.given_tables.items(), study.prepared.all.values(), strict=True)
-    for (cohort, table), people in pairs:
+    for cohort, table in study.given_tables.items():
+        people = study.prepared.all[whole_cohort(cohort)]
         found = used_columns(study, table)
         positions = Names.of(table).positions(found.values())
         columns = (_for_r(table.iloc[:, position]) for position in positions)

@@ -17,6 +17,7 @@ from pyhoma.prepare.codes import check_codes
 from pyhoma.prepare.design import Design, find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.follow_up import read_follow_up
+from pyhoma.prepare.hold_out import set_aside
 from pyhoma.prepare.prepared import TRAINING, Cohort, Prepared, Rules
 from pyhoma.prepare.request import Request
 from pyhoma.prepare.steps import missing, often_missing, take, unvarying, usable_columns
@@ -55,13 +56,14 @@ def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
         except DataError as error:
             raise DataError(f"In the {name} cohort: {error}") from None
     independence.check(drafts, cohorts, settings, rules)
+    test = set_aside(cohorts, family, settings)
     unfit = _screen(drafts, cohorts, reader.design, rules)
     train = cohorts.pop(TRAINING)
     prepared = Prepared(
         dataclasses.replace(settings, groups=settings.groups or train.grouped_by),
         reader.design,
         train,
-        cohorts,
+        test | cohorts,
         tuple(omission for one in drafts.values() for omission in one.left_out),
         tuple(note for one in drafts.values() for note in one.notes),
         hash_tables([request.data, *request.external.values()]),

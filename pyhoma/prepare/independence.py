@@ -19,7 +19,7 @@ from pyhoma.resampling import group_codes
 from pyhoma.settings import StudySettings
 from pyhoma.wording import counted, listing
 
-_FEWEST_GROUPS = 5  # to tell how groups vary
+FEWEST_GROUPS = 5  # to tell how groups vary
 _FINGERPRINT_COLUMNS = 200
 _FINGERPRINT = 5  # measured features whose values, all equal, mean one sample
 
@@ -54,9 +54,9 @@ def groups(draft: Draft, settings: StudySettings, rules: Rules) -> tuple[str | N
 
 def with_enough_groups(draft: Draft, cohort: Cohort) -> Cohort:
     """An external cohort of a few sites has too few to tell how sites vary."""
-    if cohort.groups is None or cohort.groups.max() + 1 >= _FEWEST_GROUPS:
+    if cohort.groups is None or cohort.groups.max() + 1 >= FEWEST_GROUPS:
         return cohort
-    draft.note(Kind.FEW_GROUPS(fewest=_FEWEST_GROUPS))
+    draft.note(Kind.FEW_GROUPS(fewest=FEWEST_GROUPS))
     return dataclasses.replace(cohort, groups=None, grouped_by=None)
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=StudySettings)
 
 TRAINING = "training"
+TEST = "test"  # the part of the training table that `test_fraction` sets aside
 INTERNAL = "internal"  # the training cohort, as scored by models that did not see the row
 
 
@@ -82,6 +83,15 @@ class Prepared(Generic[S]):
     def all(self) -> dict[str, Cohort]:
         """By name, the training cohort first."""
         return {TRAINING: self.train, **self.external}
+
+    @property
+    def held_out(self) -> bool:
+        """Whether `external` starts with a test set."""
+        return bool(getattr(self.settings, "test_fraction", None))
+
+    def called(self, cohort: str) -> str:
+        """A cohort's name in a sentence."""
+        return "test set" if self.held_out and cohort == TEST else f"{whole_cohort(cohort)} cohort"
 
     def without(self, features: Iterable[str]) -> Self:
         """The same people, with fewer features."""

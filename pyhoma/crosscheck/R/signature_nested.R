@@ -10,6 +10,7 @@ train <- cohorts$internal
 fit_split <- function(train, split) {
   x <- take(train$x, split$rows)
   y <- train$y[split$rows]
+  w <- train$w[split$rows]
   kept <- usable(x) | !is_feature(x)
   x <- take(x, TRUE, kept)
   steps <- learn_steps(x)
@@ -17,13 +18,13 @@ fit_split <- function(train, split) {
   penalised <- is_feature(x) # covariates are always in the model
   tune <- function(alpha) {
     cv <- glmnet::cv.glmnet(
-      padded(z), y, family = family$name, alpha = alpha, foldid = split$folds,
+      padded(z), y, family = family$name, alpha = alpha, foldid = split$folds, weights = w, cox.ties = "breslow",
       penalty.factor = rep_len(as.numeric(penalised), ncol(padded(z)))
     )
     at_lambda(cv, alpha, penalised)
   }
-  fit <- best_run(lapply(settings$l1_ratio, tune), z, y, penalised, split$folds)
-  c(fit, steps, list(z = z, kept = kept, threshold = family$threshold(y)))
+  fit <- best_run(lapply(settings$l1_ratio, tune), z, y, w, penalised, split$folds)
+  c(fit, steps, list(z = z, kept = kept, threshold = family$threshold(y, w), baseline = family$baseline(y, w, linear_predictor(z, fit))))
 }
 fit_whole <- function(train) {
   restart()
@@ -39,17 +40,22 @@ cv <- model$cv # the cv.glmnet object: plot(cv), coef(cv, s = "lambda.min")
 # Each participant is scored by a fit that did not see them.
 cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
   predicted <- threshold <- matrix(NA_real_, length(train$y), length(repeats))
+  risk <- if (length(settings$horizon)) predicted
+  empty <- NULL
   for (r in repeats) for (split in splits$inner[[r]]) {
     fit <- fit_split(train, split)
     predicted[-split$rows, r] <- family$rounded(predict_fit(fit, take(train$x, -split$rows)))
     if (length(fit$threshold)) threshold[-split$rows, r] <- fit$threshold
+    if (length(risk)) risk[-split$rows, r] <- risk_of(fit, train$y[-split$rows], predicted[-split$rows, r])
+    empty <- c(empty, all(fit$coefficients == 0))
   }
-  scored(train, predicted, threshold, splits$outer[, repeats, drop = FALSE])
+  scored(train, predicted, threshold, splits$outer[, repeats, drop = FALSE], risk, mostly_empty = mean(empty) > 0.5)
 }
 score_cohorts <- function(cohorts, fit = fit_whole(cohorts$internal), rescaled = settings$scale_separately) {
   external <- Map(cohorts[-1], names(cohorts)[-1], f = function(people, name) {
     if (name %in% rescaled) fit <- scaled_to(fit, people$x)
-    scored(people, predict_fit(fit, people$x), fit$threshold)
+    score <- predict_fit(fit, people$x)
+    scored(people, score, fit$threshold, risk = risk_of(fit, people$y, score))
   })
   c(list(internal = cross_validate(cohorts$internal, splits)), external)
 }

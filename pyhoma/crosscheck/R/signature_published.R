@@ -38,7 +38,7 @@ fit_whole <- function(train) {
   c(model, list(
     intercept = median(sapply(runs, `[[`, "intercept")),
     coefficients = apply(refits, 2, median) * apply(refits != 0, 2, all),
-    threshold = family$threshold(train$y), kept = TRUE, runs = runs, refits = refits
+    threshold = family$threshold(train$y, train$w), kept = TRUE, runs = runs, refits = refits
   ))
 }
 predict_fit <- function(fit, z) family$response(linear_predictor(z, fit))
@@ -52,8 +52,10 @@ leave_one_out <- function(train) {
   z <- scaled(train)
   y <- train$y
   restart()
-  predicted <- sapply(seq_along(y), function(i) predict_fit(tune(z[-i, , drop = FALSE], y[-i]), z[i, , drop = FALSE]))
-  scored(train, predicted, unlist(lapply(seq_along(y), function(i) family$threshold(y[-i]))))
+  fits <- lapply(seq_along(y), function(i) tune(z[-i, , drop = FALSE], y[-i])[c("intercept", "coefficients")])
+  predicted <- sapply(seq_along(y), function(i) predict_fit(fits[[i]], z[i, , drop = FALSE]))
+  thresholds <- unlist(lapply(seq_along(y), function(i) family$threshold(y[-i], train$w[-i])))
+  scored(train, predicted, thresholds, mostly_empty = mean(sapply(fits, function(fit) all(fit$coefficients == 0))) > 0.5)
 }
 by_model <- function(cohorts, fit) lapply(cohorts, function(people) scored(people, predict_fit(fit, scaled(people)), fit$threshold))
 score_cohorts <- function(cohorts, fit = fit_whole(cohorts$internal)) {

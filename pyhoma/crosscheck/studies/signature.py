@@ -43,6 +43,6 @@ def _forest_input(study: SignatureStudy) -> dict[str, dict[str, Floats]]:
 def _predictions(study: SignatureStudy) -> pd.DataFrame:
     """What score.R must give for the participants of every cohort."""
     return pd.concat(
-        study.model.score_table(table.loc[study.rows[name]]).assign(cohort=name)
-        for name, table in study.given_tables.items()
+        study.model.score_table(study.external.get(name, study.data).loc[rows]).assign(cohort=name)
+        for name, rows in study.rows.items()
     )

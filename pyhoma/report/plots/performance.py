@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 
 from pyhoma.errors import DataError
 from pyhoma.measures.auc_results import Roc
-from pyhoma.prepare.prepared import INTERNAL, whole_cohort
+from pyhoma.prepare.prepared import INTERNAL, TEST, whole_cohort
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import label, legend
+from pyhoma.report.plots.lettering import label, legend, notice
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.tables import SIGNATURE
 
 SIDE = 2.4  # inches
+_TOO_SHORT = "No event within the horizon, or nobody followed so long."
 ADJUSTED_FOR = {  # by the analysis of change
     "raw": "nothing",
     "weight": "weight change",
@@ -44,7 +45,7 @@ def plot_roc(
             )
             for name, key, rows in _curves(result, result.roc, cohort)
         ]
-        _draw_rocs(ax, curves, _heading(result, cohort))
+        _draw_rocs(ax, curves, heading(result, cohort))
     return ax
 
 
@@ -88,7 +89,11 @@ def plot_calibration(
             )
             [line] = ax.plot(bins["predicted"], bins["observed"], marker="o", markersize=4, **style)
             entries.append((line, name))
-        label(ax, "Predicted probability", "Observed share", _heading(study, cohort))
+        names = "Predicted probability", "Observed share"
+        if horizon := study.settings.horizon:
+            names = f"Predicted risk by {horizon:g}", "Observed risk"
+        label(ax, *names, heading(study, cohort))
+        _zoom(ax, max((bins[["predicted", "upper"]].max().max() for *_, bins in curves), default=1))
         if cohort is None:
             legend(ax, entries)
     return ax
@@ -100,6 +105,9 @@ def plot_decision_curve(
     """Net benefit at each threshold, beside that of acting on everyone and on nobody."""
     curves = _curves(study, study.decision_curve, cohort)
     with panel(ax, SIDE, SIDE) as ax:
+        if not curves:
+            notice(ax, _TOO_SHORT)
+            return ax
         entries: list[tuple[Artist, str]] = []
         for (name, (_, model), rows), style in zip(curves, marks.line_styles(), strict=False):
             entries.append((ax.plot(rows["threshold"], rows["net_benefit"], **style)[0], name))
@@ -110,7 +118,7 @@ def plot_decision_curve(
         entries += [(everyone, "Act on everyone"), (marks.guide(ax), "Act on nobody")]
         top = max(0.01, *(rows[["net_benefit", "treat_all"]].max().max() for *_, rows in curves))
         ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top))
-        label(ax, "Threshold probability", "Net benefit", _heading(study, cohort))
+        label(ax, "Threshold probability", "Net benefit", heading(study, cohort))
         legend(ax, entries)
     return ax
 
@@ -123,7 +131,7 @@ def plot_predicted(
     For a binary outcome it is the distribution of the probabilities in each class.
     """
     cohort = marks.pick("cohort", cohort, study.scores[SIGNATURE])
-    scores, title = study.scores[SIGNATURE][cohort], _heading(study, cohort)
+    scores, title = study.scores[SIGNATURE][cohort], heading(study, cohort)
     observed, predicted = scores.observed, scores.predicted[0]
     with panel(ax, SIDE, SIDE) as ax:
         if study.model.outcome.classes is None:
@@ -134,11 +142,13 @@ def plot_predicted(
             label(ax, f"Predicted {name}", f"Observed {name}", title)
             return ax
         entries, names = [], study.model.outcome.classes
+        probable = study.model.threshold is not None
+        edges = np.histogram_bin_edges(predicted, 20, (0, 1) if probable else None)
+        ax.set_xlim(edges[0], edges[-1])
         for code, (name, style) in enumerate(zip(names, marks.line_styles(), strict=False)):
-            drawn = marks.histogram(ax, predicted[observed == code], np.linspace(0, 1, 21), style)
+            drawn = marks.histogram(ax, predicted[observed == code], edges, style)
             entries.append((drawn, f"Observed {name}"))
-        ax.set_xlim(0, 1)
-        label(ax, "Predicted probability", "People", title)
+        label(ax, "Predicted probability" if probable else "Score", "People", title)
         legend(ax, entries)
     return ax
 
@@ -148,7 +158,9 @@ def _curves(
 ) -> list[tuple[str, tuple[str, str], pd.DataFrame]]:
     """Name, cohort and model, and rows: of the signature in each cohort, or of one's models."""
     if table is None:
-        raise DataError(f"This plot needs a binary outcome; the family is {study.family.name!r}.")
+        raise DataError(
+            f"This plot needs a class or an event; the family is {study.family.name!r}."
+        )
     table = table if "model" in table else table.assign(model=SIGNATURE)
     groups = table.groupby(["cohort", "model"], sort=False)
     if cohort is None:
@@ -157,11 +169,13 @@ def _curves(
     return [(key[1][0].upper() + key[1][1:], key, rows) for key, rows in groups if key[0] == cohort]
 
 
-def _heading(study: SignatureStudy, cohort: str | None) -> list[str]:
+def heading(study: SignatureStudy, cohort: str | None) -> list[str]:
+    """The lines of a cohort's title."""
     if cohort is None:
         return []
     how = study.procedure.wording.validation.capitalize()
-    return [how if cohort == INTERNAL else cohort, f"n = {len(study.rows[cohort]):,}"]
+    name = "Test set" if study.prepared.held_out and cohort == TEST else cohort
+    return [how if cohort == INTERNAL else name, f"n = {len(study.rows[cohort]):,}"]
 
 
 def _with_auc(name: str, auc: float, lower: float, upper: float) -> str:
@@ -179,9 +193,19 @@ def _draw_rocs(
             ax.fill_between(x, rows["lower"], rows["upper"], color=style["color"], alpha=0.15, lw=0)
         entries.append((ax.plot([0, *x], [0, *rows["sensitivity"]], **style)[0], name))
     label(ax, "1 − specificity", "Sensitivity", title)
-    legend(ax, entries)
+    if entries:
+        legend(ax, entries)
+    else:
+        notice(ax, _TOO_SHORT)
 
 
 def _unit_square(ax: Axes) -> None:
     ax.plot([0, 1], [0, 1], color=marks.GREY, linewidth=0.7)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+
+
+def _zoom(ax: Axes, highest: float) -> None:
+    """The corner of the unit square in which a rare outcome's probabilities lie."""
+    if end := next((end for end in (0.02, 0.05, 0.1, 0.2, 0.4, 0.6) if highest < end), None):
+        ticks, limits = [0, end / 2, end], (-0.02 * end, 1.02 * end)
+        ax.set(xlim=limits, ylim=limits, xticks=ticks, yticks=ticks)

@@ -5,7 +5,7 @@ chance alone, so each stands beside the same model with the baseline outcome in 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,6 +98,7 @@ def _follow_up(sample: Cohort, settings: SignatureSettings) -> FollowUp | str:
     weight_change = sample.follow_up.get("weight change")
     rows = ~np.isnan(change if weight_change is None else change + weight_change)
     higher = Target((change[rows] > np.median(change[rows] if rows.any() else 0)).astype(float))
+    higher = replace(higher, weights=sample.target.take(rows).weights)
     groups = None if sample.groups is None else group_codes(sample.groups[rows])
     if Splitter.of(higher, BINOMIAL, groups).scarce() < _FEWEST:
         return f"fewer than {_FEWEST} people are on each side of the median change"

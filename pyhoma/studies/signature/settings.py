@@ -9,9 +9,13 @@ from pyhoma.limits import MAX_RUNS, MAX_SPLITS
 from pyhoma.models.elastic_net.settings import NetSettings, Rule
 from pyhoma.prepare.follow_up import FollowUpSettings
 from pyhoma.settings import (
+    Entry,
+    Horizon,
     Numbers,
     Role,
+    SampleWeight,
     Texts,
+    Time,
     as_text,
     changed,
     check_applies,
@@ -42,8 +46,20 @@ class SignatureSettings(FollowUpSettings):
     """What `metabolite_signature` takes, beside its tables."""
 
     family: Annotated[
-        FamilyName, Field(description="binomial: high against low outcome. gaussian: its value.")
+        FamilyName,
+        Field(
+            description="binomial: high against low outcome. gaussian: its value. cox: the time "
+            "to it."
+        ),
     ] = "binomial"
+    time: Time = None
+    entry: Entry = None
+    horizon: Horizon = None
+    sample_weight: SampleWeight = None
+    test_fraction: Annotated[
+        float | None,
+        Field(gt=0, lt=1, description="A share of the participants to set aside as a test set."),
+    ] = None
     protocol: Annotated[
         Literal["nested", "published"],
         Field(description="nested: every step learnt inside the folds. published: the paper's."),
@@ -51,7 +67,7 @@ class SignatureSettings(FollowUpSettings):
     positive: Annotated[
         str | None,
         BeforeValidator(as_text),
-        Field(description="The positive label, for an outcome given as two labels."),
+        Field(description="The label of the positive class or of the event, if not 1 or True."),
     ] = None
     cutoff: Annotated[
         float | None,

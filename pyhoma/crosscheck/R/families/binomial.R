@@ -13,11 +13,12 @@ binomial_family <- list(
   },
   strata = identity,
   units_to_tune = function(y, unit) min(colSums(table(unit, factor(y, 0:1)) > 0)),
-  regress = function(x, y, part) unpenalised(x, y, binomial(), part, certain_beyond = 20),
+  regress = function(x, y, w, part) unpenalised(x, y, w, binomial(), part, certain_beyond = 20),
   response = plogis,
   link = function(p) logit(p),
   rounded = function(p) round(p, 12), # so that rounding errors rank nobody
-  threshold = function(y) c(settings$threshold, mean(y))[1],
+  threshold = function(y, w) c(settings$threshold, weighted.mean(y, w))[1],
+  baseline = function(y, w, link) NULL,
   counts = function(people, model) list(n_positive = sum(people$y), cutoff = people$cutoff, threshold = model$threshold),
 
   metric = "auc",
@@ -25,33 +26,22 @@ binomial_family <- list(
   other_measures = function(s) {
     called <- s$predicted > s$threshold + 1e-9
     c(
-      sensitivity = over_repeats(s, function(v) mean(v[s$y == 1]), called),
-      specificity = over_repeats(s, function(v) mean(!v[s$y == 0]), called),
-      brier = mean((s$y - s$predicted)^2),
+      sensitivity = over_repeats(s, function(v) weighted.mean(v, s$w * s$y), called),
+      specificity = over_repeats(s, function(v) weighted.mean(!v, s$w * (1 - s$y)), called),
+      brier = over_repeats(s, function(p) weighted.mean((s$y - p)^2, s$w)),
       calibration_intercept = over_repeats(s, function(p) {
-        uniroot(function(a) sum(s$y - plogis(a + logit(p))), c(-70, 70), tol = 1e-13)$root
+        uniroot(function(a) sum(s$w * (s$y - plogis(a + logit(p)))), c(-70, 70), tol = 1e-13)$root
       }),
       calibration_slope = over_repeats(s, function(p) {
-        fit <- unpenalised(logit(p), s$y, binomial())
+        fit <- unpenalised(logit(p), s$y, s$w, binomial())
         overlap <- min(tapply(p, s$y, max)) > max(tapply(p, s$y, min))
-        if (overlap && fit$converged && diff(range(logit(p))) >= 1e-9) fit$coefficients else NA
+        if (!s$mostly_empty && overlap && fit$converged && diff(range(logit(p))) >= 1e-9) fit$coefficients else NA
       })
     )
   },
-  # DeLong's interval, or over folds the corrected resampled t. With no overlap at all, an exact bound.
-  interval = function(s) {
-    if (is.null(s$folds) && s$grouped) return(NULL)
-    value <- area_under_curve(s)
-    bound <- 0.025^(1 / min(table(s$y)))
-    if (value > 1 - 1e-12) return(c(bound, 1))
-    if (is.null(s$folds)) return(if (value == 0) c(0, 1 - bound) else pROC::ci.auc(roc_curve(s))[-2])
-    aucs <- fold_aucs(s)
-    k <- lengths(aucs)
-    se <- sqrt(mean(sapply(aucs, var) * (1 / (k * length(k)) + 1 / (k - 1))))
-    pmin(pmax(value + c(-1, 1) * qt(0.975, min(k) - 1) * se, 0), 1)
-  },
+  intervals = function(s) rbind(auc = area_limits(s)),
   compare = function(s, other) {
-    if (s$grouped) return(NULL)
+    if (s$grouped || isTRUE(s$weighted)) return(NULL)
     test <- pROC::roc.test(roc_curve(s), roc_curve(other), method = "delong", paired = TRUE)
     data.frame(
       method = paste0("paired DeLong", if (length(s$folds)) ", first repeat pooled"),
@@ -71,4 +61,15 @@ fold_aucs <- function(s) {
     cvAUC::cvAUC(s$predicted[rows, r], s$y[rows], c(0, 1), folds = s$folds[rows, r])$fold.AUC
   })
 }
-area_under_curve <- function(s) if (is.null(s$folds)) as.numeric(roc_curve(s)$auc) else mean(sapply(fold_aucs(s), mean))
+area_under_curve <- function(s) {
+  if (isTRUE(s$weighted)) return(concordance_of(s)[1])
+  if (is.null(s$folds)) as.numeric(roc_curve(s)$auc) else mean(sapply(fold_aucs(s), mean))
+}
+
+# DeLong's interval where it holds. With no overlap at all, an exact bound.
+area_limits <- function(s) {
+  if (length(s$folds) || s$grouped || s$weighted) return(weighted_area(s)[-1])
+  value <- area_under_curve(s)
+  bound <- 0.025^(1 / min(table(s$y)))
+  if (value == 1) c(bound, 1) else if (value == 0) c(0, 1 - bound) else pROC::ci.auc(roc_curve(s))[-2]
+}

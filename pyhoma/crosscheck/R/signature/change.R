@@ -28,13 +28,14 @@ change_analyses <- function(people, score, held_out) {
   x <- standardise(x[rows, ])$z
   y <- as.numeric(change[rows] > median(change[rows]))
   unit <- people$unit[rows]
+  w <- people$w[rows]
   restart()
   folds <- if (held_out) replicate(settings$change_repeats, deal(y, unit, min(settings$change_folds, colSums(table(unit, y) > 0))))
   area <- function(names) {
     z <- x[, names, drop = FALSE]
-    fitted <- function(on) plogis(linear_predictor(z, binomial_family$regress(z[on, , drop = FALSE], y[on], "change")))
+    fitted <- function(on) plogis(linear_predictor(z, binomial_family$regress(z[on, , drop = FALSE], y[on], w[on], "change")))
     by_fold <- function(fold) unsplit(lapply(seq_len(max(fold)), function(k) fitted(fold != k)[fold == k]), fold)
-    area_under_curve(scored(list(y = y), if (held_out) apply(folds, 2, by_fold) else fitted(TRUE), folds = folds))
+    area_under_curve(scored(list(y = y, w = w, unit = unit, weighted = people$weighted), if (held_out) apply(folds, 2, by_fold) else fitted(TRUE), folds = folds))
   }
   stack_named(adjusted_for, "analysis", function(others) {
     data.frame(n = length(y), auc = area(c("score", others)), baseline_auc = area(union("baseline", others)))

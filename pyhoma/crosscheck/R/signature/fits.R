@@ -8,7 +8,7 @@ at_lambda <- function(cv, alpha, penalised) {
   at <- match(cv[[paste0("lambda.", settings$lambda_rule)]], cv$lambda)
   coefficients <- unname(cv$glmnet.fit$beta[seq_along(penalised), at])
   list(
-    cv = cv, intercept = unname(cv$glmnet.fit$a0[at]), coefficients = coefficients,
+    cv = cv, intercept = unname(c(cv$glmnet.fit$a0[at], 0)[1]), coefficients = coefficients,
     summary = data.frame(
       l1_ratio = alpha, lambda_min = cv$lambda.min, lambda_1se = cv$lambda.1se, loss = cv$cvm[at],
       n_selected = sum(coefficients[penalised] != 0)
@@ -19,8 +19,8 @@ at_lambda <- function(cv, alpha, penalised) {
 
 # The run with the least loss. `runs` is evaluated only here, as the covariates' own fit stands in
 # where there is no feature, and where cv.glmnet fails because the covariates separate the classes.
-best_run <- function(runs, z, y, penalised, folds) {
-  plain <- function(rows) family$regress(z[rows, !penalised, drop = FALSE], y[rows], "covariates")
+best_run <- function(runs, z, y, w, penalised, folds) {
+  plain <- function(rows) family$regress(z[rows, !penalised, drop = FALSE], y[rows], w[rows], "covariates")
   if (!any(penalised)) return(plain(TRUE))
   certain <- !all(penalised) && any(sapply(unique(folds), function(k) plain(folds != k)$certain))
   runs <- tryCatch(runs, error = function(e) if (!certain) stop(e))

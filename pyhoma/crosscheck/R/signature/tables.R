@@ -12,13 +12,16 @@ score_tables <- function(scores) {
       rbind(main(s), data.frame(metric = names(others), value = unname(others)))
     }),
     performance.intervals = by_cohort(ours, function(s) {
-      ends <- family$interval(s)
-      if (length(ends)) data.frame(metric = family$metric, lower = ends[1], upper = ends[2])
+      ends <- family$intervals(s)
+      if (length(ends)) data.frame(metric = rownames(ends), lower = ends[, 1], upper = ends[, 2])
     }),
     other_models = by_model(scores[-1], main),
     comparisons = stack_named(scores[-1], "other_model", function(theirs) by_cohort(Map(family$compare, ours, theirs), identity)),
     scores = by_model(scores, function(s) {
-      data.frame(fold = if (is.null(s$folds)) NA else c(s$folds), observed = s$y, score = c(s$predicted))
+      observed <- if (inherits(s$y, "Surv")) s$y[, "status"] else s$y
+      rows <- data.frame(fold = if (is.null(s$folds)) NA else c(s$folds), observed, score = c(s$predicted))
+      rows$risk <- c(s$risk)
+      rows
     })
   )
 }
