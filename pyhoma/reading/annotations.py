@@ -6,6 +6,7 @@ import pandas as pd
 
 STANDARD = ("id", "label", "class", "subclass", "unit")
 _KEY = "annotations"
+_NONE = pd.DataFrame(columns=STANDARD, dtype=object)
 
 
 class Carried(str):
@@ -29,20 +30,23 @@ def annotations_of(table: pd.DataFrame) -> pd.DataFrame:
     """
     names = pd.Index([str(name) for name in table.columns], dtype=object, name="column").unique()
     known = described(table)
-    found = known.reindex(names, columns=list(dict.fromkeys([*STANDARD, *known])), fill_value="")
+    found = known.reindex(names, fill_value="")
     for name in ("id", "label"):
         found[name] = found[name].where(found[name] != "", names)
     return found
 
 
 def described(table: pd.DataFrame) -> pd.DataFrame:
-    """The annotations as they were attached: a row for each column known to be a feature."""
+    """The annotations as they were attached. A column with an id is known to be a feature."""
     carried = table.attrs.get(_KEY)
-    return carried.frame if isinstance(carried, _Annotations) else pd.DataFrame(dtype=object)
+    return carried.frame if isinstance(carried, _Annotations) else _NONE
 
 
-def annotate(table: pd.DataFrame, features: pd.DataFrame) -> None:
+def annotate(table: pd.DataFrame, features: pd.DataFrame | None) -> None:
     """Attach `features`, a frame of text indexed by column name, to `table`."""
-    if len(features):
+    if features is not None and len(features):
         carried = table.attrs[_KEY] = _Annotations(f"of {len(features)} features")
-        carried.frame = features.astype(object).fillna("")
+        features = features[~features.index.duplicated()].astype(object).fillna("")
+        carried.frame = features.reindex(
+            columns=list(dict.fromkeys([*STANDARD, *features])), fill_value=""
+        )

@@ -149,6 +149,6 @@ def _check_spelling(table: pd.DataFrame, name: str, levels: list[str]) -> None:
         if (other := first.setdefault(fold(level).rstrip("."), level)) != level:
             raise DataError(
                 f"{locate(table, name)}: the labels {other!r} and {level!r} "
-                "differ only in case, spacing or a full stop. Spell them alike, or rename one if "
-                "they are two groups."
+                "differ only in case, spacing or a full stop. Spell them alike, as with recode, or "
+                "rename one if they are two groups."
             )

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from pyhoma.errors import DataError
+from pyhoma.reading.annotations import described
 from pyhoma.reading.origin import name_of
 from pyhoma.wording import listing
 
@@ -20,8 +21,9 @@ def select(
 ) -> tuple[str, ...]:
     """The columns that `specs` choose and `exclude` does not, each once, in the order asked.
 
-    A spec is a name, a `first:last` range, a pattern with `*` or `?`, or `@file` with a spec on
-    each line. An exact name always wins. `role` says in messages what the columns are for.
+    A spec is a name or a feature's ID, a `first:last` range, a pattern with `*` or `?`, a class as
+    in `class:Lipid`, or `@file` with a spec on each line. An exact name always wins. `role` says in
+    messages what the columns are for.
     """
     names = Names.of(table)
     unwanted = names.expand(exclude, "exclude")
@@ -85,7 +87,10 @@ def wildcard(pattern: str) -> re.Pattern[str]:
 class Names:
     """A table's column names, indexed for look-up."""
 
-    def __init__(self, labels: Iterable[object], owner: str) -> None:
+    def __init__(
+        self, labels: Iterable[object], owner: str, about: pd.DataFrame | None = None
+    ) -> None:
+        self._about = about
         self.all = [str(label) for label in labels]
         self._owner = owner
         self._positions = defaultdict(list)
@@ -100,15 +105,15 @@ class Names:
                 f"Expected a pandas DataFrame; got {type(table).__name__}. "
                 "pyhoma.read_table(path) reads one from a file."
             )
-        return cls(table.columns.tolist(), name_of(table))
+        return cls(table.columns.tolist(), name_of(table), described(table))
 
     def positions(self, names: Iterable[str]) -> list[int]:
         """Where each of these exact names is. One that is absent or repeated is an error."""
         found = []
         for name in map(str, names):
-            if name not in self._positions:
+            if name not in self._positions and len(self._aliases.get(name, ())) != 1:
                 raise DataError(self._absent(name))
-            first, *others = self._positions[name]
+            first, *others = self._positions.get(name) or self._positions[self._aliases[name][0]]
             if others:
                 raise DataError(
                     f"{len(others) + 1} columns of {self._owner} are named {name!r} (numbers "
@@ -118,9 +123,11 @@ class Names:
         return found
 
     def fitting(self, name: str) -> list[str]:
-        """The exact name if it exists, or else every name that differs in case or spaces alone."""
+        """The exact name, or else the features with that ID or label, or else names much like it."""
         if name in self._positions:
             return [name]
+        if name in self._aliases:
+            return self._aliases[name]
         loose = self._folded.get(fold(name), [])
         return [other for other in loose if other.strip() == name.strip()] or loose
 
@@ -156,7 +163,40 @@ class Names:
         return folded
 
     def _many(self, spec: str, role: str) -> list[str]:
-        return self._range(spec, role) or self._pattern(spec, role)
+        return self._of_class(spec, role) or self._range(spec, role) or self._pattern(spec, role)
+
+    @cached_property
+    def _features(self) -> pd.DataFrame:
+        if self._about is None:
+            return pd.DataFrame(columns=["id", "label"])
+        return self._about[self._about.index.isin(self.all) & (self._about["id"] != "")]
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        """The columns by the file's own ID, and by a label that several share."""
+        aliases = defaultdict(list)
+        for name, own, label in self._features[["id", "label"]].itertuples():
+            for alias in {own, label} - {name}:
+                aliases[alias].append(name)
+        return dict(aliases)
+
+    def _of_class(self, spec: str, role: str) -> list[str]:
+        """By an annotation, as in `class:Lipid`, unless the spec is a range from a column Class."""
+        kind, colon, value = spec.partition(":")
+        headings = [heading for heading in self._features if fold(heading) == fold(kind)]
+        if not colon or not headings or (self.fitting(kind) and self.fitting(value)):
+            return []
+        if self._features.empty and fold(kind) != "class":
+            return []
+        cells, pattern = self._features[headings[0]], wildcard(fold(value))
+        found = {name for name, cell in cells.items() if pattern.fullmatch(fold(cell))}
+        if not found:
+            known = [cell for cell in cells.unique() if cell]
+            remedy = suggest(value, known) if known else "Read the table with annotations."
+            raise DataError(
+                f"{role}: no feature of {self._owner} has the {kind} {value!r}. {remedy}"
+            )
+        return [name for name in self.all if name in found]
 
     def _range(self, spec: str, role: str) -> list[str]:
         """Names hold colons too, so every colon is tried as the one between two names."""
@@ -169,7 +209,13 @@ class Names:
                 if any(map(self.fitting, ends)) and "*" not in spec:
                     self.resolve(ends[bool(self.fitting(ends[0]))], role)  # names the wrong end
             return []
-        first, last = (self.resolve(end, role) for end in ranges[0])
+        # A label that several features share reaches from the first of them, or to the last.
+        first, last = (
+            self._aliases[end][at]
+            if end in self._aliases and end not in self._positions
+            else self.resolve(end, role)
+            for end, at in zip(ranges[0], (0, -1), strict=True)
+        )
         start, stop = self.positions([first, last])
         if start > stop:
             raise DataError(f"{role}: {last!r} comes before {first!r}. Write '{last}:{first}'.")
@@ -179,7 +225,8 @@ class Names:
         if not {"*", "?"} & set(spec):
             return []
         exact, loose = wildcard(spec), wildcard(fold(spec))
-        found = [name for name in self.all if exact.fullmatch(name)]
+        own = {n for alias, names in self._aliases.items() if exact.fullmatch(alias) for n in names}
+        found = [name for name in self.all if exact.fullmatch(name) or name in own]
         found = found or [name for name in self.all if loose.fullmatch(fold(name))]
         if not found:
             near = suggest(spec.replace("*", ""), self.all)

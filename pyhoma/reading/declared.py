@@ -1,50 +1,145 @@
-"""The codes that a user declares to mean missing, or below a detection limit."""
+"""What a vendor or a user declares a cell to mean: missing, below a limit, or another label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pyhoma.arrays import Mask
-from pyhoma.reading.cells import meanings
-from pyhoma.reading.grid import Part
+from pyhoma.errors import DataError
+from pyhoma.reading.cells import batches, label_of, meanings
+from pyhoma.reading.columns import suggest
+from pyhoma.reading.grid import Part, flatten, is_blank
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.reading.spellings import BELOW_LIMIT, NUMBER
+from pyhoma.reading.spellings import BELOW_LIMIT, EMPTY_BELOW, MISSING_NUMBER, NUMBER
 from pyhoma.wording import listing
 
 
-def without_codes(part: Part, key: int | None, settings: ReadSettings) -> Part:
-    """The part with its codes replaced in every column but the ID, and a note of where."""
+def without_tags(part: Part, settings: ReadSettings) -> Part:
+    """The features' cells as their vendor means them, unless the user has declared otherwise.
+
+    A zero stays a number, and its meaning goes into the annotations.
+    """
+    if part.features is None or (not part.no_result and part.undetected is None):
+        return part
+    declared = {code.strip().lower() for code in settings.missing_codes + settings.below_codes}
+    declared |= {f"{value:g}" for value in settings.real_values}
+    undetected = None if part.undetected in declared else part.undetected
+    tags = pa.array(sorted(set(part.no_result) - declared), pa.string())
+    positions = [j for j, name in enumerate(part.names) if name in part.features.index]
+    columns, height, notes = list(part.columns), len(part.rows), list(part.notes)
+    measured, tagged, empty = _measured(part, positions), 0, 0
+    for batch in batches(height, len(positions)):
+        text = flatten([columns[j] for j in positions[batch]])
+        words = pc.utf8_lower(pc.utf8_trim_whitespace(text))
+        missing = np.array(pc.is_in(words, tags))
+        below = is_blank(text) & np.tile(measured, len(text) // height) & (undetected == "")
+        text = pc.if_else(below, BELOW_LIMIT, pc.if_else(missing, "", text))
+        tagged, empty = tagged + missing.sum(), empty + below.sum()
+        for at, j in enumerate(positions[batch]):
+            columns[j] = pa.chunked_array([text.slice(at * height, height)])
+    if tagged:
+        notes.append(
+            f"{part.name}: the vendor's tags for no result ({tagged:,}) are missing values."
+        )
+    if empty:
+        notes.append(
+            f"{part.name}: empty cells ({empty:,}) were read as not detected, as the vendor means "
+            "them. Set missing_codes to '' to read them as missing."
+        )
+    features = part.features.assign(zero="not detected") if undetected == "0" else part.features
+    return replace(part, columns=columns, features=features, notes=notes)
+
+
+def _measured(part: Part, positions: Sequence[int]) -> Mask:
+    """The samples with any result. One that has none was not measured, and is low in nothing."""
+    found = np.zeros(len(part.rows), dtype=bool)
+    for j in positions:
+        if found.all():
+            break
+        column = part.columns[j]
+        found |= ~(is_blank(column) if isinstance(column, pa.ChunkedArray) else pd.isna(column))
+    return found
+
+
+def without_codes(part: Part, written: Part, settings: ReadSettings) -> Part:
+    """The part with its codes replaced in every column but the ID, and a note of where.
+
+    `written` is the part before it had types, when an empty cell and NA could still be told apart.
+    """
     columns, notes = list(part.columns), list(part.notes)
     commas = settings.decimal == "," or part.separator == ";"
     for codes, below in ((settings.missing_codes, False), (settings.below_codes, True)):
         counts, spared = {}, []
         pointed = [code.replace(",", ".") for code in codes] if commas else []
+        gaps = [code.strip().lower() for code in codes if code.strip().lower() in MISSING_NUMBER]
         for j, column in enumerate(columns if codes else ()):
-            if j == key:
+            if j == part.key:
                 continue
-            written, numbers, digits = _coded(column, [*codes, *pointed])
+            words, numbers, digits = _coded(column, [*codes, *pointed])
             # Where 0 means below the limit, it does not do so in a coded column such as sex.
             if below and digits and numbers.any():
                 spared.append(part.names[j])
-            if (coded := written if below and digits else written | numbers).any():
-                columns[j] = _replaced(column, coded, below)
+            if (coded := words if below and digits else words | numbers).any():
+                columns[j] = _replaced(column, coded, BELOW_LIMIT if below else None)
+            if below and gaps and not digits and (empty := _gaps(written.columns[j], gaps)).any():
+                columns[j], coded = _replaced(columns[j], empty, EMPTY_BELOW), coded | empty
+            if coded.any():
                 counts[part.names[j]] = int(coded.sum())
         if spared:
             notes.append(
                 f"{part.name}: below_codes was not applied to the numbers in {listing(spared)}, "
                 "which are single digits, as a category's codes are."
             )
+        named = " and ".join(code or "an empty cell" for code in codes)
         if counts:
             notes.append(
-                f"{part.name}: {' and '.join(codes)} read as "
-                f"{'below the limit' if below else 'missing'}, {sum(counts.values()):,} times, "
-                f"in {listing(list(counts))}."
+                f"{part.name}: {named} read as {'below the limit' if below else 'missing'}, "
+                f"{sum(counts.values()):,} times, in {listing(list(counts))}."
             )
+        elif codes and not spared and (below or len(gaps) < len(codes)):
+            notes.append(f"{part.name}: no cell holds {named}.")
     return replace(part, columns=columns, notes=notes)
+
+
+def _gaps(column: Any, spellings: Sequence[str]) -> Mask:
+    """The cells with one of these spellings of missing. A typed file has only one."""
+    if not isinstance(column, pa.ChunkedArray):
+        return np.asarray(pd.isna(column))
+    return np.array(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(column)), pa.array(spellings)))
+
+
+def recoded(parts: Sequence[Part], recode: Mapping[str, str]) -> list[Part]:
+    """With each label respelt: `old` in every column of text, or `column:old` in that one."""
+    unused, found, seen = set(recode), [], list[str]()
+    for part in parts if recode else ():
+        columns, notes = list(part.columns), list(part.notes)
+        for j, name in enumerate(part.names):
+            own = {
+                old.removeprefix(f"{name}:"): old for old in recode if old.startswith(f"{name}:")
+            }
+            if not own and columns[j].dtype.kind != "O":
+                continue
+            own = ({old: old for old in recode} if columns[j].dtype.kind == "O" else {}) | own
+            cells = pd.Series(columns[j]).astype(object).map(label_of, na_action="ignore")
+            seen += cells.dropna().unique().tolist()[:50]
+            if (changed := cells.isin(own)).any():
+                unused -= {own[label] for label in cells[changed]}
+                new = cells[changed].map({label: recode[old] for label, old in own.items()})
+                columns[j] = pd.Series(
+                    [c or None for c in cells.mask(changed, new).fillna("")]
+                ).array
+                notes.append(f"{part.name}: cells of {name!r} were recoded ({changed.sum():,}).")
+        found.append(replace(part, columns=columns, notes=notes))
+    if unused:
+        old = min(unused)
+        raise DataError(f"recode: no cell is {old!r}. {suggest(old.rpartition(':')[2], seen)}")
+    return found or list(parts)
 
 
 def _coded(column: Any, codes: Sequence[str]) -> tuple[Mask, Mask, bool]:
@@ -62,11 +157,11 @@ def _coded(column: Any, codes: Sequence[str]) -> tuple[Mask, Mask, bool]:
     return written, np.isin(values, numbers), digits
 
 
-def _replaced(column: Any, coded: Mask, below: bool) -> Any:
+def _replaced(column: Any, coded: Mask, below: str | None) -> Any:
     cells = pd.Series(column)
     if below:
         text = cells.astype(object).map(str, na_action="ignore")
-        return text.astype(object).mask(coded, BELOW_LIMIT).infer_objects().array
+        return text.astype(object).mask(coded, below).infer_objects().array
     cells = cells.mask(coded)
     left = meanings(cells.to_frame())
     # A column of text that held no such word keeps its type, and with it any leading zeros.

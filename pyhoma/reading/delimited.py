@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from pyhoma.errors import DataError
+from pyhoma.reading.book import Book
 from pyhoma.reading.cells import batches
 from pyhoma.reading.grid import Grid, flatten, table_of
 from pyhoma.reading.packed import check_shape, unpacked
@@ -27,9 +28,14 @@ _SAMPLE_BYTES = 2**20  # of a wide file, though never fewer than ten lines
 _BLOCK_BYTES = 2**23  # parsed at a time; more if the lines are long
 
 
-def read_delimited(path: Path, settings: ReadSettings) -> Grid:
-    """Every line of a text file, however many cells it has."""
+def open_text(path: Path, settings: ReadSettings) -> Book:
+    """A text file, as a book of one sheet."""
     data = _utf8(path, settings.encoding)
+    return Book(path.name, {"": lambda: _lines(path, data, settings)}, [""], data)
+
+
+def _lines(path: Path, data: bytes, settings: ReadSettings) -> Grid:
+    """Every line of a text file, however many cells it has."""
     separator = _given_separator(settings.separator)
     if hint := _EXCEL_HINT.match(data):
         separator, data = separator or hint[1].decode(), data[hint.end() - 1 :]

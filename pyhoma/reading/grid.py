@@ -1,9 +1,12 @@
 """What the steps of reading hand to each other."""
 
+import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +14,7 @@ from pyhoma.arrays import Ints, Mask
 from pyhoma.reading.origin import Source
 
 ROW_NAME = "row_name"  # the name for a first column that has none
+_MARKED = 100, 150  # the rows and columns in which a layout's markers are looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,33 @@ class Grid:
         cells = pc.utf8_trim_whitespace(flatten(part.columns)).to_numpy(zero_copy_only=False)
         return cells.reshape(part.num_columns, part.num_rows).T
 
+    def row(self, position: int) -> list[str]:
+        """One row's trimmed cells."""
+        return self.text(position, position + 1)[0].tolist()
+
+    def row_with(self, *markers: str) -> int | None:
+        """The first row in which each of these patterns fits some cell's `key_of`."""
+        keys, rows = self._keys
+        found = set(rows.tolist())
+        for marker in markers:
+            if found:
+                fits = pc.match_substring_regex(keys, f"^(?:{marker})$")
+                found &= set(rows[np.array(fits)].tolist())
+        return min(found, default=None)
+
+    def column_with(self, row: int, marker: str) -> int:
+        """Where that row has a marker."""
+        return next(j for j, cell in enumerate(self.row(row)) if re.fullmatch(marker, key_of(cell)))
+
+    @cached_property
+    def _keys(self) -> tuple[pa.Array, Ints]:
+        """The words near the top left corner, and the row of each."""
+        corner = self.cells.select(range(min(self.cells.num_columns, _MARKED[1])))[: _MARKED[0]]
+        cells = flatten(corner.columns)
+        words = np.flatnonzero(np.array(pc.match_substring_regex(cells, "[A-Za-z]{2}")))
+        keys = pc.replace_substring_regex(pc.utf8_lower(cells.take(words)), "[^a-z0-9%]", "")
+        return keys, words % max(1, corner.num_rows)
+
     def empty_rows(self) -> Mask:
         """The rows with nothing but spaces."""
         empty = np.ones(len(self.rows), dtype=bool)
@@ -57,10 +88,30 @@ class Part:
     transposed: bool = False
     notes: list[str] = field(default_factory=list)
     separator: str | None = None
+    header_rows: tuple[int, ...] = ()
+    first_row: int | None = None
+    # What a layout knows
+    features: pd.DataFrame | None = None  # their annotations, by name
+    key: int | None = None  # the column of IDs
+    corner: str = ""  # the file's heading where the IDs start, if it is not their column's name
+    decimal: str | None = None
+    no_result: tuple[str, ...] = ()  # in lower case
+    undetected: str | None = None  # "0" or "", if that stands for a feature that was not found
+    widened: bool = False
+
+    def take(self, rows: Ints) -> Self:
+        """The samples at these positions."""
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, rows=self.rows[rows])
 
     def source(self) -> Source:
         """Where these columns and rows are in the file."""
-        return Source(self.name, frozenset(self.names), self.rows, self.transposed)
+        return Source(self.name, frozenset(self.names), self.rows, self.transposed, self.widened)
+
+
+def key_of(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub("[^a-z0-9%]", "", heading.lower())
 
 
 def flatten(columns: list[pa.ChunkedArray]) -> pa.Array:

@@ -1,6 +1,7 @@
 """Columns of text as numbers, where every cell is a number or missing."""
 
 import functools
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -22,13 +23,13 @@ _GLANCE = 20  # rows, which are enough to rule out most columns as whole numbers
 _IDENTIFIER = "0[0-9]+|[0-9]{16,}"  # As a number, it would lose its zeros or its last digits.
 
 
-def with_types(part: Part, key: int | None, decimal: str | None) -> Part:
-    """Numbers where possible, and trimmed text elsewhere and in the ID column at `key`."""
+def with_types(part: Part, ids: Collection[int], decimal: str | None) -> Part:
+    """Numbers where possible, and trimmed text elsewhere and in the columns at `ids`."""
     height = len(part.rows)
-    others = [j for j in range(len(part.names)) if j != key]
+    others = [j for j in range(len(part.names)) if j not in ids]
     sample = flatten([part.columns[j][: _SAMPLE_CELLS // len(others) + 1] for j in others])
     usual = decimal or usual_mark(pc.utf8_trim_whitespace(sample), part.separator)
-    columns = {} if key is None else {key: _text(flatten([part.columns[key]]))}
+    columns = {j: _text(flatten([part.columns[j]])) for j in ids}
     groups = [others[some] for some in batches(height, len(others))]
     convert = functools.partial(_convert, part, usual, decimal is not None)
     rewritten: list[str] = []

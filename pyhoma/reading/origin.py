@@ -9,13 +9,14 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Ints, Mask
 from pyhoma.provenance import Omission
+from pyhoma.reading.annotations import Carried
 from pyhoma.reading.settings import ReadSettings
 
 REAL_VALUES = "real_values"  # the key in `DataFrame.attrs` for numbers that are no codes
@@ -30,10 +31,13 @@ class Source:
     columns: frozenset[str]
     rows: Ints  # where each of the table's rows is in the file, from 1
     transposed: bool = False
+    widened: bool = False  # Then a sample has many rows, of which `rows` has the first.
 
     def place(self, column: str, position: int | None = None) -> str:
         """The file and column, and the file's row if a position in the table is given."""
         across, down = ("row", "column") if self.transposed else ("column", "row")
+        if self.widened:
+            across, down = "feature", "the sample that starts in row"
         row = "" if position is None else f", {down} {self.rows[position]}"
         return f"{self.name}, {across} {column!r}{row}"
 
@@ -54,18 +58,12 @@ class Origin:
     notes: tuple[str, ...] = ()
 
 
-class _Tag(str):
+class _Tag(Carried):
     """The path, as pandas sees it when it compares attrs or stores them in a Parquet file."""
 
     origin: Origin
     checksums: Mapping[str, int]
     whole: int | None  # of everything that `read_table` returned; None for a part of it
-
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (str(self),)  # A pickled table must open without pyhoma.
 
 
 def attach(table: pd.DataFrame, origin: Origin, *, whole: bool = True) -> None:

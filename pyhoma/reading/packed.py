@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from pyhoma import limits
 from pyhoma.limits import check_limit
 
@@ -16,6 +18,7 @@ _OPENERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
 }
 
 
@@ -26,7 +29,7 @@ def first_bytes(path: Path) -> bytes:
 
 
 def unpacked(path: Path) -> bytes:
-    """The content of a plain, gzip, bzip2 or xz file."""
+    """The content of a plain, gzip, bzip2, xz or zstd file."""
     start = first_bytes(path)
     opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None)
     if opener is None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from dateutil.tz import tzlocal
 from rdata import conversion, parser
 
 from pyhoma.errors import DataError
@@ -18,7 +19,7 @@ from pyhoma.wording import listing
 _NA_INTEGER64 = np.iinfo(np.int64).min
 
 
-def read_r(path: Path, settings: ReadSettings) -> pd.DataFrame:
+def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[str]]:
     """The object named in `sheet`, or else the file's only table."""
     with warnings.catch_warnings():
         # rdata remarks on every class that it has no type for, and then reads the plain values.
@@ -55,7 +56,28 @@ def _sequences(name: str) -> dict[bytes, Any]:
         return construct
 
     compact = (b"compact_intseq", b"compact_realseq")
-    return constructors | {kind: checked(constructors[kind]) for kind in compact}
+    expanded = {kind: checked(constructors[kind]) for kind in compact}
+    return constructors | expanded | {b"deferred_string": _deferred_text}
+
+
+def _deferred_text(state: Any) -> Any:
+    """as.character(x), which R stores as x. An integer never gets an exponent, and NA stays NA."""
+    numbers = state.value[0].value
+    absent = np.ma.getmaskarray(numbers) | np.isnan(np.ma.filled(numbers, 0))
+    state.value[0].value = np.where(absent, 0, np.ma.filled(numbers, 0))
+    info, cells = parser.DEFAULT_ALTREP_MAP[b"deferred_string"](state)
+    for cell, number, gap in zip(cells, state.value[0].value, absent, strict=True):
+        if gap or numbers.dtype.kind == "i":
+            cell.value = None if gap else b"%d" % number
+    return info, cells
+
+
+def _factor(codes: Any, attributes: Any) -> Any:
+    """NA can be a level, as addNA makes it."""
+    levels = pd.Series(list(attributes["levels"]), dtype=object)
+    values = levels.reindex(np.ma.filled(codes, 0) - 1).tolist()
+    ordered = "ordered" in attributes["class"]
+    return pd.Categorical(values, levels.dropna().tolist(), ordered=ordered)
 
 
 def _integer64(values: Any, attributes: Any) -> Any:
@@ -69,7 +91,10 @@ def _date(days: Any, attributes: Any) -> Any:
 
 
 def _time(seconds: Any, attributes: Any) -> Any:
-    return pd.to_datetime(np.ma.filled(seconds.astype(float), np.nan), unit="s")
+    times = pd.to_datetime(np.ma.filled(seconds.astype(float), np.nan), unit="s", utc=True)
+    zone = str(attributes.get("tzone", [""])[0])
+    # R shows a column that names no zone in the computer's own.
+    return times.tz_convert(zone or tzlocal()).tz_localize(None)
 
 
 def _from_spss(values: Any, attributes: Any) -> Any:
@@ -83,6 +108,8 @@ def _from_spss(values: Any, attributes: Any) -> Any:
 
 _CLASSES = {
     "integer64": _integer64,
+    "factor": _factor,
+    "ordered": _factor,
     "Date": _date,
     "POSIXct": _time,
     "haven_labelled_spss": _from_spss,
@@ -110,25 +137,24 @@ def _is_table(value: Any) -> bool:
     return matrix or b"row.names" in attributes
 
 
-def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> pd.DataFrame:
+def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> tuple[pd.DataFrame, list[str]]:
     """Columns are converted one by one, as rdata would keep only one of two with the same name."""
     attributes = _attributes(value)
     if b"dimnames" in attributes:
         rows, names = map(convert, attributes[b"dimnames"].value)
-        return pd.DataFrame(convert(value).to_numpy(), index=rows, columns=names)
+        return pd.DataFrame(convert(value).to_numpy(), index=rows, columns=names), []
     names, rows = convert(attributes[b"names"]), convert(attributes[b"row.names"])
-    columns = {}
+    columns, nested = {}, []
     for position, column in enumerate(map(convert, value.value)):
-        if np.ndim(column) == 2 and column.shape[1] == 1:  # as scale() leaves a column
+        if getattr(column, "shape", ())[1:] == (1,):  # as scale() leaves a column
             column = np.ravel(column)
         if isinstance(column, list | dict) or np.ndim(column) != 1:
-            raise DataError(
-                f"{file}, column {str(names[position])!r} is a list or a matrix. "
-                "In R, drop it or spread it into ordinary columns."
-            )
+            nested.append(str(names[position]))
+            continue
         masked = isinstance(column, np.ma.MaskedArray)
         columns[position] = pd.array(column.tolist()) if masked else column
-    frame = pd.DataFrame(columns).set_axis(names, axis=1)
+    frame = pd.DataFrame(columns).set_axis([names[j] for j in columns], axis=1)
+    note = f"{file}: {listing(nested)} was left out, as a column of lists or a matrix."
     # Whole numbers can be IDs too, unless they only count the rows.
     counting = np.ma.is_masked(rows) or np.array_equal(rows, np.arange(len(frame)) + 1)
-    return frame if counting else frame.set_axis(np.asarray(rows))
+    return frame if counting else frame.set_axis(np.asarray(rows)), [note] if nested else []

@@ -4,46 +4,65 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.provenance import Omission
-from pyhoma.reading.declared import without_codes
-from pyhoma.reading.files import read_file
+from pyhoma.reading.annotations import annotate
+from pyhoma.reading.controls import controls_in, qc_cv
+from pyhoma.reading.declared import recoded, without_codes, without_tags
+from pyhoma.reading.files import read_file, read_list
 from pyhoma.reading.filters import apply_filters
-from pyhoma.reading.grid import Part
-from pyhoma.reading.join import as_ids, id_positions, join
+from pyhoma.reading.grid import ROW_NAME, Part
+from pyhoma.reading.join import as_ids, id_positions, join, stripped
+from pyhoma.reading.layouts.blocks import skipped
+from pyhoma.reading.layouts.long import check_not_long
+from pyhoma.reading.naming import with_list
 from pyhoma.reading.numbers import with_types
 from pyhoma.reading.origin import REAL_VALUES, Origin, attach, origin_of
 from pyhoma.reading.settings import ReadSettings
+from pyhoma.reading.strays import check_samples, some_positions, summaries_in
 from pyhoma.settings import takes
+from pyhoma.wording import listing
 
 
 @takes(ReadSettings)
 def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataFrame:
     """Read CSV, TSV, Excel, Parquet, R, SPSS, Stata or SAS data, with a row per sample.
 
-    Titles, annotation rows, the separator and the decimal mark are found; what is ambiguous is an
-    error that names the keyword to set. A column with cells such as `<LOD` stays text, and the
-    studies understand it. `pyhoma.inspect_table` shows what was read and what was skipped.
+    A vendor's layout, titles, annotations, the separator and the decimal mark are found; what is
+    ambiguous is an error that names the keyword to set. Features are named by their labels, and
+    `pyhoma.annotations_of` gives their classes. A column with cells such as `<LOD` stays text, and
+    the studies understand it. `pyhoma.inspect_table` shows what was read and what was skipped.
     """
     if not isinstance(path, str | os.PathLike):
         raise DataError(f"read_table takes the path of a file; got {type(path).__name__}.")
     first = _absolute(path)
-    settings = replace(settings, join=tuple(str(_absolute(file)) for file in settings.join))
-    parts = [read_file(first, settings), *(_read_joined(file, settings) for file in settings.join)]
+    settings = replace(
+        settings,
+        join=tuple(str(_absolute(file)) for file in settings.join),
+        annotations=settings.annotations and str(_absolute(settings.annotations)),
+    )
+    parts = [read_file(first, settings)]
+    parts += [read_file(*_further(file, settings)) for file in settings.join]
     keys = id_positions(parts, settings.id)
     parts = [_finish(part, key, settings) for part, key in zip(parts, keys, strict=True)]
     pa.default_memory_pool().release_unused()  # Arrow would keep the room that the text took.
+    if settings.layout is None:
+        check_not_long(parts[0])
+    parts = _annotated(recoded(stripped(parts, settings.strip_id), settings.recode), settings)
     id_column = None if keys[0] is None else parts[0].names[keys[0]]
     left_out: list[Omission] = []
     if len(parts) > 1:
-        parts, left_out = join(parts, [key for key in keys if key is not None])
+        # QC samples are seldom in the clinic's file, so their CVs are taken before the join.
+        parts, left_out = join([_with_cv(part) for part in parts])
         parts[0].notes.append(f"The files were joined by {id_column!r}.")
 
-    table = pd.DataFrame(dict(enumerate(column for part in parts for column in part.columns)))
-    table.columns = [name for part in parts for name in part.names]
+    table = _frame(*parts)
+    features = [part.features for part in parts if part.features is not None]
+    annotate(table, _with_cv_of(table, pd.concat(features) if features else None))
     if settings.real_values:
         table.attrs[REAL_VALUES] = list(settings.real_values)
     notes = tuple(note for part in parts for note in part.notes)
@@ -56,21 +75,76 @@ def _absolute(file: str | os.PathLike[str]) -> Path:
     return Path(file).expanduser().absolute()
 
 
-def _read_joined(file: str, settings: ReadSettings) -> Part:
+def _further(file: str, settings: ReadSettings) -> tuple[Path, ReadSettings]:
+    """A file that may be named as FILE#SHEET, and the settings that apply to it."""
     path, _, sheet = (file, "", "") if Path(file).exists() else file.rpartition("#")
-    chosen = sheet if path and sheet else None
-    own = ReadSettings(sheet=chosen, decimal=settings.decimal, encoding=settings.encoding)
-    return read_file(Path(path or file), own)
+    return Path(path or file), ReadSettings(
+        sheet=sheet if path and sheet else None,
+        decimal=settings.decimal,
+        encoding=settings.encoding,
+        layout=settings.layout if settings.layout in ("plain", "general") else None,
+    )
+
+
+def _frame(*parts: Part) -> pd.DataFrame:
+    table = pd.DataFrame(dict(enumerate(column for part in parts for column in part.columns)))
+    table.columns = [name for part in parts for name in part.names]
+    return table
 
 
 def _finish(part: Part, key: int | None, settings: ReadSettings) -> Part:
-    """Give the columns their types, with the ID as text, and replace the declared codes."""
+    """Give the columns their types, skip rows of totals, and replace the declared codes."""
+    part = without_tags(replace(part, key=key), settings)
+    typed = _typed(part, settings)
+    if not settings.is_plain:
+        some = some_positions(len(part.names))
+        totals = summaries_in(pd.DataFrame({j: typed.columns[j] for j in some}, copy=False))
+        if totals.any():
+            line = "column" if part.transposed else "row"
+            part.notes.extend(skipped(part, np.flatnonzero(totals), "as totals or means", line))
+            part = part.take(np.flatnonzero(~totals))
+            typed = _typed(part, settings)  # The word Total may have made a column text.
+        stated = settings.layout or settings.samples or settings.first_row
+        if not stated and part.undetected is None and not part.widened:
+            check_samples(typed)
+    return without_codes(typed, part, settings)
+
+
+def _typed(part: Part, settings: ReadSettings) -> Part:
+    """IDs and R's row names are text, even if they look like numbers."""
+    ids = {j for j in (part.key, 0 if part.names[0] == ROW_NAME else None) if j is not None}
     if isinstance(part.columns[0], pa.ChunkedArray):
-        part = with_types(part, key, settings.decimal)
-    elif key is not None:
-        columns = [as_ids(c) if j == key else c for j, c in enumerate(part.columns)]
-        part = replace(part, columns=columns)
-    return without_codes(part, key, settings)
+        return with_types(part, ids, settings.decimal or part.decimal)
+    return replace(part, columns=[as_ids(c) if j in ids else c for j, c in enumerate(part.columns)])
+
+
+def _annotated(parts: list[Part], settings: ReadSettings) -> list[Part]:
+    if settings.annotations is None:
+        return parts
+    path, own = _further(settings.annotations, settings)
+    listed = read_list(path, own)
+    found = [with_list(part, listed) for part in parts]
+    if all(new is old for new, old in zip(found, parts, strict=True)):
+        raise DataError(
+            f"annotations: no column of {path.name} lists the columns of {parts[0].name}, such as "
+            f"{listing(parts[0].names[-3:])}. Give a file with a row for each feature."
+        )
+    return found
+
+
+def _with_cv(part: Part) -> Part:
+    return replace(part, features=_with_cv_of(_frame(part), part.features))
+
+
+def _with_cv_of(table: pd.DataFrame, features: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The annotations, with each column's CV over the QC samples if they lack it."""
+    if (features is not None and "qc_cv" in features) or not (
+        pool := controls_in(table).pool
+    ).any():
+        return features
+    cv = pd.Series(qc_cv(table, pool), index=table.columns).dropna()
+    cv = cv[~cv.index.duplicated(keep=False)].map(repr).to_frame("qc_cv")
+    return cv if features is None else features.join(cv).fillna("")
 
 
 def _filtered(table: pd.DataFrame, settings: ReadSettings) -> pd.DataFrame:

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyhoma.errors import DataError
-from pyhoma.reading.grid import ROW_NAME, Part
+from pyhoma.reading.book import Book
+from pyhoma.reading.grid import ROW_NAME, Grid, Part
 from pyhoma.reading.packed import check_shape, check_unpacked
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.wording import listing
@@ -31,39 +32,57 @@ def read_typed(path: Path, settings: ReadSettings) -> Part:
     if suffix in _R:
         from pyhoma.reading.rfiles import read_r  # rdata takes a while to load
 
-        frame = read_r(path, settings)
+        frame, notes = read_r(path, settings)
     elif suffix in _READSTAT:
         frame, notes = _read_statistical(path, settings)
     else:
         frame = _read_parquet(path)
-    transposed = settings.samples_in == "columns"
+    transposed = settings.samples_in == "columns" or bool(settings.samples)
     # The numbers that a subset's rows keep are no names for variables.
     numbered = pd.api.types.is_integer_dtype(frame.index) and transposed
     if frame.index.names != [None] or not (numbered or isinstance(frame.index, pd.RangeIndex)):
         frame = _with_index(frame)
-    if transposed:
-        frame = _transpose(frame, path.name)
+    if transposed and frame.shape[1] and frame.dtypes.iloc[0].kind == "f":
+        raise DataError(f"samples_in: {path.name} has no row names, nor a first column of names.")
     if frame.empty:
         raise DataError(f"{path.name} has no rows of data.")
     check_shape(path.name, *frame.shape)
     names = [str(name).strip() for name in frame.columns]
-    columns = [column.values for _, column in frame.items()]
-    if suffix in _R:
-        columns = list(map(_quiet, columns))
-    return Part(path.name, names, columns, np.arange(len(frame)) + 1, transposed, notes)
+    if transposed:
+        names[0] = ROW_NAME
+    columns = [_exact(column, from_r=suffix in _R) for _, column in frame.items()]
+    return Part(path.name, names, columns, np.arange(len(frame)) + 1, notes=notes)
 
 
-def _quiet(column: Any) -> Any:
-    """R's NA is a signalling NaN, on which NumPy would warn at every step."""
-    floats = isinstance(column, np.ndarray) and column.dtype.kind == "f"
-    return np.where(np.isnan(column), np.nan, column) if floats else column
+def as_book(part: Part) -> Book:
+    """The columns as text under their names, for a layout to read as it would a text file."""
+    cells = [
+        pa.chunked_array([[name], _as_text(column)], pa.string())
+        for name, column in zip(part.names, part.columns, strict=True)
+    ]
+    table = pa.table(cells, names=[str(j) for j in range(len(cells))])
+    grid = Grid(part.name, table, np.arange(table.num_rows))
+    return Book(part.name, {"": lambda: grid}, [""], notes=part.notes)
 
 
-def _transpose(frame: pd.DataFrame, file: str) -> pd.DataFrame:
-    names = frame.iloc[:, 0]
-    if names.dtype.kind == "f":
-        raise DataError(f"samples_in: {file} has no row names, nor a first column of names.")
-    return _with_index(frame.iloc[:, 1:].T.infer_objects().set_axis(names.tolist(), axis=1))
+def _as_text(column: Any) -> pa.Array:
+    if column.dtype.kind not in "iuf":
+        column = pd.Series(column).astype("string")
+    cells = pa.chunked_array(pa.array(column, from_pandas=True)).combine_chunks()
+    return cells.cast(pa.string()).fill_null("")
+
+
+def _exact(column: pd.Series, *, from_r: bool) -> Any:
+    """The values as the file's own program shows them."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.dt.tz_localize(None).values
+    if column.dtype.kind == "f" and column.dtype.itemsize == 4:
+        # Through its shortest text, a 32-bit 5.6 becomes 5.6 and not 5.5999999.
+        text = pa.array(column, from_pandas=True).cast(pa.string())
+        return np.array(text.cast(pa.float64()), dtype=float)
+    if from_r and column.dtype == float:  # R's NA is a signalling NaN, on which NumPy would warn.
+        return np.where(np.isnan(column.values), np.nan, column.values)
+    return column.values
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +107,12 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     chunks = [chunk for name in texts for chunk in table[name].chunks]
     sizes = (pc.sum(pc.binary_length(c.dictionary).take(c.indices)).as_py() for c in chunks)
     check_unpacked(path, sum(size or 0 for size in sizes))
-    return table.cast(schema).to_pandas()
+    frame = (table := table.cast(schema)).to_pandas()
+    for field in schema:
+        gapped = pa.types.is_integer(field.type) and table[field.name].null_count
+        if gapped and field.name in frame and frame[field.name].abs().max() >= 2**53:
+            frame[field.name] = table[field.name].cast(pa.string()).to_pandas().array
+    return frame
 
 
 def _read_statistical(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[str]]:
@@ -104,6 +128,8 @@ def _read_statistical(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame,
     check_shape(path.name, about.number_rows or 0, about.number_columns)
     check_unpacked(path, 8 * (about.number_rows or 0) * about.number_columns)
     frame, about = read(str(path), encoding=settings.encoding)
+    single = [name for name, kind in about.readstat_variable_types.items() if kind == "float"]
+    frame = frame.astype({name: np.float32 for name in single if frame[name].dtype == float})
     labelled = list(about.variable_value_labels)
     note = f"{path.name}: codes were read, not their value labels, in {listing(labelled)}."
     return frame, [note] if labelled else []

@@ -1,5 +1,7 @@
-"""An Excel sheet as a grid of text. calamine parses it."""
+"""An Excel workbook as sheets of text. calamine parses it."""
 
+import functools
+import io
 import re
 import zipfile
 from pathlib import Path
@@ -11,12 +13,12 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from pyhoma import limits
 from pyhoma.errors import DataError
 from pyhoma.limits import check_limit
+from pyhoma.reading.book import Book
 from pyhoma.reading.cells import label_of
 from pyhoma.reading.columns import choose_sheet
 from pyhoma.reading.grid import Grid, table_of
 from pyhoma.reading.packed import CHUNK, check_unpacked
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.wording import listing
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]+)([0-9]+)["'][^<>/]*>""")
 # A formula with no stored result, as scripts write it. One that gave empty text has t="str".
@@ -25,25 +27,26 @@ _UNCALCULATED = re.compile(
 )
 _COMMA_NUMBER = re.compile(r"[\s<+−-]*[0-9][0-9.\s]*,[0-9]+\s*")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-_FOR_DATA = 3  # rows with a number, which a sheet of notes seldom has
 
 
-def read_workbook(path: Path, settings: ReadSettings) -> tuple[Grid, list[str]]:
-    """The sheet asked for, or else the only one that holds data; and a note of that choice."""
+def open_workbook(path: Path, settings: ReadSettings) -> Book:
+    """Its worksheets, of which the one asked for, or else each visible one, is open."""
     notes = _check_archive(path) if zipfile.is_zipfile(path) else []
-    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = [sheet.name for sheet in sheets]
-        if settings.sheet is None:
-            visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            chosen, rows = _data_sheet(book, visible or names, path.name)
-        else:
-            chosen = choose_sheet(settings.sheet, names, path.name)
-            rows = _rows(book, chosen)
-    name = path.name if len(names) == 1 else f"{path.name}, sheet {chosen!r}"
-    if len(names) > 1 and settings.sheet is None:
-        notes.append(f"{name} was read, as the only visible sheet that holds data.")
-    return _grid(name, rows, settings), notes
+    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+
+    def grid(sheet: str) -> Grid:
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
+        rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+        name = path.name if len(names) == 1 else f"{path.name}, sheet {sheet!r}"
+        return _grid(name, rows, settings)
+
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if settings.sheet is not None:
+        visible = [choose_sheet(settings.sheet, names, path.name)]
+    grids = {name: functools.partial(grid, name) for name in names}
+    return Book(path.name, grids, visible or names, notes=notes)
 
 
 def _check_archive(path: Path) -> list[str]:
@@ -79,29 +82,6 @@ def _check_archive(path: Path) -> list[str]:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:-9:-1]))
-
-
-def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    return sheet.to_python(skip_empty_area=False, preserve_errors=True)
-
-
-def _data_sheet(book: CalamineWorkbook, names: list[str], file: str) -> tuple[str, list[list[Any]]]:
-    found: tuple[str, list[list[Any]]] | None = None
-    for name in names:
-        rows = _rows(book, name)
-        if len(names) == 1 or sum(map(_has_number, rows[:100])) >= _FOR_DATA:
-            if found:
-                break
-            found = name, rows
-    else:
-        if found:
-            return found
-    raise DataError(f"{file} has the sheets {listing(names)}. Set sheet to one of them.")
-
-
-def _has_number(row: list[Any]) -> bool:
-    return any(re.fullmatch(r"-?[0-9][0-9.,]*", str(cell)) for cell in row)
 
 
 def _grid(name: str, rows: list[list[Any]], settings: ReadSettings) -> Grid:

@@ -7,24 +7,25 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pyhoma.arrays import Mask
-from pyhoma.reading.grid import Grid, flatten, is_blank
+from pyhoma.reading.grid import Grid, key_of
 from pyhoma.reading.marks import ANY_NUMBER
 from pyhoma.reading.spellings import MISSING, Cells, matches
 
 _LOOK = 100  # rows looked at, at either end
 _LOOK_CELLS = 200_000  # and fewer in a wide table, though never under 20 rows
-_CATEGORIES = 10  # distinct labels, up to which 'Average' may be one of them
-_DETAIL = r"(?:\s*[(\[:].*)?"
 _ANNOTATION = re.compile(
     r"(?:[lu]?lo[dq]|units?|m/?z|r[ti]|retention[ _](?:time|index)|(?:exact )?mass"
-    rf"|molecular weight|%\s?cv|cv\s?%){_DETAIL}",
+    r"|molecular weight|%\s?cv|cv\s?%)(?:\s*[(\[:].*)?",
     re.I,
 )
-_SUMMARY = rf"(?i:(?:grand |sub-?)?totals?|sum|mean|average|median|st\.? ?dev\.?){_DETAIL}"
-_BESIDE_SUMMARY = re.compile(r"(?:sd|sem?|cv|min|max|n|count)\W*", re.I)  # or someone's name
+# Of a feature's row, when samples are in columns.
+_FACT = re.compile(
+    r"(?:row|average|calc|mean|med|comp(?:ound)?|feature|peak|chem|met|neutral|qc)?"
+    r"(?:id|idx|index|no|mz|rt|ri|mass|mw|ccs|charge|retention(?:time|index)|cv|rsd)"
+    r"(?:med|min|max|s|sec|da|%)?|npeaks|(?:pubchem|hmdb|kegg|cas|chebi)c?(?:id)?"
+)
 # What a laboratory or a spreadsheet writes in place of a sample's number.
 _NO_RESULT = re.compile(
     r"n[./]?[dq]\.?|qns|[+-]?inf|fail(?:ed)?|lost|error|no (?:sample|peak|data)|[#>].+", re.I
@@ -96,10 +97,34 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
         if not top.filled[row, first]:  # Then even a dash counts, as it stands for no unit.
             words = any(cell.lower() not in MISSING for cell in top.text[row])
         wordy = words and not top.number[row].any() and not top.lacks_results(row, codes)
-        if top.starts_like_others(row) or not (wordy or _is_annotation(top, row)):
+        if top.starts_like_others(row):
             break
-        count = row + 1
+        if wordy or _is_annotation(top, row):
+            count = row + 1
+        elif not (count and _unnumbered(top, row, first)):  # such as Success %, between two others
+            break
     return count
+
+
+def _unnumbered(rows: Rows, row: int, column: int) -> bool:
+    """Whether the row's name has no digit, though most have."""
+    numbered = [bool(re.search("[0-9]", cell)) for cell in rows.text[:, column]]
+    return not numbered[row] and np.mean(numbered) > 0.6
+
+
+def annotation_columns(body: Grid, codes: Collection[str]) -> Mask:
+    """In a table that was turned, the facts about the features, wherever they stand."""
+    found = np.zeros(len(body.rows), dtype=bool)
+    for end in (False, True):
+        rows = Rows.of(body, end=end)
+        offset = len(body.rows) - len(rows.text) if end else 0
+        for row in range(len(rows.text)):
+            wordy = rows.word[row, 1:].sum() > 2 * rows.number[row, 1:].sum()
+            named = _FACT.fullmatch(key_of(rows.text[row, 0])) and len(rows.text[row, 0]) > 1
+            if (wordy and rows.numeric.any()) or named:
+                sample = rows.starts_like_others(row) or rows.lacks_results(row, codes)
+                found[offset + row] = not sample
+    return found
 
 
 def _is_annotation(rows: Rows, row: int) -> bool:
@@ -113,33 +138,17 @@ def _is_annotation(rows: Rows, row: int) -> bool:
     return not (initials or rows.shares_a_label(row))
 
 
-def count_footer(body: Grid) -> int:
-    """How many rows at the bottom hold totals, limits or remarks."""
+def count_footer(body: Grid, *, limits: bool = True) -> int:
+    """How many rows at the bottom hold remarks, or `limits` and other annotations."""
     bottom = Rows.of(body, end=True)
-    count, unsure, height = 0, 0, len(bottom.text)
-    wide = bottom.filled.any(0).sum() > 2
+    height, wide = len(bottom.text), bottom.filled.any(0).sum() > 2
     for row in reversed(range(1, height)):
         label = bottom.label(row)
-        if (bottom.text[:row] == label).any() or bottom.starts_like_others(row):
-            break
         remark = wide and bottom.filled[row].sum() == 1 and re.search(r"^[^\w<+.-]|\w \w", label)
-        if re.fullmatch(_SUMMARY, label) or _is_annotation(bottom, row) or (remark and not unsure):
-            count, unsure = height - row, 0
-        elif _BESIDE_SUMMARY.fullmatch(label):
-            unsure += 1
-            count = height - row if unsure > 1 else count  # Max may be a name, but not after Min.
-        else:
-            break
-    return count
-
-
-def odd_rows(body: Grid) -> tuple[Mask, Mask]:
-    """By the IDs in the first column: the subtotals, and the other rows that are unlike most."""
-    column = next((c for c in body.cells.itercolumns() if not is_blank(c).all()), None)
-    if column is None or len(column.unique()) <= _CATEGORIES:
-        return np.zeros(len(body.rows), dtype=bool), np.zeros(len(body.rows), dtype=bool)
-    ids = pc.utf8_trim_whitespace(flatten([column]))
-    subtotal, numbered = matches(ids, _SUMMARY), matches(ids, ".*[0-9].*")
-    measured = matches(ids, "-?[0-9]*[.,][0-9]+").any()
-    unlike = ~numbered & ~subtotal
-    return subtotal, unlike & (unlike.mean() < 0.2 and not measured)
+        if (
+            not (remark or (limits and _is_annotation(bottom, row)))
+            or (bottom.text[:row] == label).any()
+            or bottom.starts_like_others(row)
+        ):
+            return height - 1 - row
+    return height - 1

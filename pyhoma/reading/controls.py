@@ -1,0 +1,111 @@
+"""Quality-control samples, blanks and standards, known by how a table marks them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pyhoma.arrays import Floats, Mask
+from pyhoma.reading.cells import batches, meanings
+from pyhoma.reading.grid import key_of
+from pyhoma.reading.spellings import matches
+
+_GAP = "[ _.-]*"
+_QC = rf"(?:(?:pool(?:ed)?|[a-z]|ltr|intra|inter){_GAP})?qc|quality{_GAP}control"
+_AFTER = rf"(?:{_GAP}(?:level|pool(?:ed)?|sample|low|mid|medium|high|l|[0-9]+))*"
+_BLANK = rf"(?:[a-z]+{_GAP})?blank|blk|zero{_GAP}sample|double{_GAP}blank"
+# As a category, these mean what they say only among the types of sample.
+_TYPES = {
+    "QC": rf"{_QC}|pool(?:ed)?|(?:sample|plate){_GAP}control|control|[cm]+trx",
+    "blank": rf"{_BLANK}|solvent|neg(?:ative)?{_GAP}control",
+    "standard": r"standard|std|cal(?:ibrat(?:or|ion))?",
+}
+_IN_AN_ID = {
+    "QC": rf"(?:.*[^a-z])?(?:(?:{_QC})(?:[^a-z].*)?)|pool(?:ed)?{_AFTER}|control_sample.*",
+    "blank": rf"(?:.*[0-9_-])?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?",
+}
+_FAILED = r".*(?:fail|pass|warn|flag).*"
+_SAMPLE = re.compile(r"(?:study|biological|real)?samples?|unknown|subject|specimen")
+_TYPE_COLUMN = re.compile(r"(?:sample|file|injection|analysis)type")
+_PROVINCES = {"on", "bc", "ab", "mb", "sk", "ns", "nb"}  # beside which QC is Quebec
+_MOST_TYPES = 30
+_FEWEST_QC = 3  # for a CV
+
+
+@dataclass(frozen=True, eq=False)
+class Controls:
+    """The rows of a table that are no participants."""
+
+    kinds: np.ndarray  # "QC", "blank" or "standard" for each row, or ""
+    columns: tuple[str, ...]  # that mark them
+    pool: Mask  # the injections of the commonest QC material
+
+    @property
+    def rows(self) -> Mask:
+        """Those of any kind."""
+        return self.kinds != ""
+
+
+def controls_in(table: pd.DataFrame) -> Controls:
+    """By a category such as 'QC' or 'Blank', or by an ID such as 'QC_03'."""
+    kinds, materials = np.full((2, len(table)), "", dtype=object)
+    columns = []
+    texts = [j for j, dtype in enumerate(table.dtypes) if dtype.kind == "O"]
+    # Features with cells such as <LOD are text too, and lie between the samples' own columns.
+    for j in texts if len(texts) < 80 else texts[:40] + texts[-40:]:
+        codes, levels = pd.factorize(table.iloc[:, j])
+        cells = pa.array(levels.astype(str), pa.large_string())
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+        marks = _marks(str(table.columns[j]), cells, len(table))
+        if marks is None or not (own := np.append(marks, "")[codes]).any() or own.all():
+            continue
+        columns.append(str(table.columns[j]))
+        kinds = np.where(kinds == "", own, kinds)
+        for row in np.flatnonzero(own == "QC"):
+            # QC Level 1 and QC Level 2 are two materials, but QC_1 and QC_2 are injections of one.
+            materials[row] += re.sub(r"(?<!level )(?<!level)[0-9]+", "", str(cells[codes[row]]))
+    commonest = Counter(materials[kinds == "QC"]).most_common(1)
+    pool = (kinds == "QC") & (materials == (commonest[0][0] if commonest else None))
+    return Controls(kinds, tuple(columns), pool if pool.sum() >= _FEWEST_QC else kinds == "none")
+
+
+def _marks(name: str, cells: pa.Array, height: int) -> np.ndarray | None:
+    """The kind of control that each of a column's distinct cells marks."""
+    hint = "qc|quality|blank|blk|pool|zero|control|trx|standard|std|cal|solvent"
+    if not pc.any(pc.match_substring_regex(cells, hint)).as_py():
+        return None
+    marks = np.full(len(cells), "", dtype=object)
+    if 2 * len(cells) > height:
+        if matches(cells, "[a-z]{2,3}").mean() > 0.5:  # initials
+            return None
+        for kind, pattern in _IN_AN_ID.items():
+            marks[matches(cells, pattern) & ~matches(cells, _FAILED)] = kind
+        if len(cells) > _MOST_TYPES:
+            return marks if (marks != "").mean() < 0.5 else None
+    levels = cells.to_pylist()
+    clear = matches(cells, f"(?:{_QC}){_AFTER}") & (len(_PROVINCES.intersection(levels)) < 2)
+    typed = any(_SAMPLE.fullmatch(key_of(level)) and level != "unknown" for level in levels)
+    if typed or _TYPE_COLUMN.fullmatch(key_of(name)):
+        for kind, pattern in _TYPES.items():
+            marks[matches(cells, f"(?:{pattern}){_AFTER}")] = kind
+        # Beside cases, or beside samples of a disease, controls are people.
+        marks[matches(cells, f"control{_AFTER}")] = ""
+    elif clear.any():
+        marks[matches(cells, f"(?:{_BLANK}){_AFTER}")] = "blank"
+    marks[clear] = "QC"
+    return marks
+
+
+def qc_cv(table: pd.DataFrame, pool: Mask) -> Floats:
+    """Each column's SD over its mean in the QC injections; NaN where under three were measured."""
+    rows, found = table.iloc[np.flatnonzero(pool)], np.full(table.shape[1], np.nan)
+    for batch in batches(len(rows), rows.shape[1]) if len(rows) else ():
+        values = pd.DataFrame(meanings(rows.iloc[:, batch]).values)
+        values = values.where(np.isfinite(values) & (values != 0))
+        enough = (values.count() >= _FEWEST_QC) & (values.min() > 0)
+        found[batch] = (values.std() / values.mean()).where(enough)
+    return found

@@ -1,0 +1,72 @@
+"""Biocrates' MetIDQ and WebIDQ exports: rows of classes and limits, beside a legend of colours."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.reading.book import Book
+from pyhoma.reading.grid import Grid, Part, is_blank, key_of
+from pyhoma.reading.layouts.blocks import samples_in_rows, skipped, with_tags
+from pyhoma.reading.layouts.rows import count_footer
+from pyhoma.reading.settings import ReadSettings
+
+_LABEL = re.compile(r"(?:(?:analyte |metabolite )?class|[lu]?lo[dq]|op)\b.*", re.I)
+_NO_RESULT = (
+    *("∞", "-∞", "inf", "infinity", "invalid", "incomplete", "missing measurement"),
+    *("no intercept.", "no interception", "istd out of range"),
+)
+
+
+def read(book: Book, settings: ReadSettings) -> Part | None:
+    """A zero is no peak. A number under the plate's limit is kept, as the export was asked to."""
+    found = book.marked("(?:sample|plate)barcode", "sampletype", prefer=["conc.*", "dataexport"])
+    if found is None or (corner := _corner(*found)) is None:
+        return None
+    grid, header = found
+    names = grid.row(header)
+    ids = ("sampleidentification", "samplebarcode", "platebarcode")
+    key = next(j for name in ids for j in range(corner + 1) if key_of(names[j]) == name)
+    statuses = [j for j in range(corner + 1, len(names)) if key_of(names[j]).endswith("status")]
+    features = [j for j in range(corner + 1, len(names)) if names[j] and j not in statuses]
+    about, first = {}, header + 1
+    for first in range(header + 1, len(grid.rows) + 1):
+        row = grid.row(first) if first < len(grid.rows) else []
+        labelled = row and _LABEL.fullmatch(row[corner])
+        if not row or (row[key] and any(row[corner + 1 :]) and not labelled):
+            break
+        if row[corner]:
+            about["class" if key_of(row[corner]).endswith("class") else row[corner]] = row
+    about |= _limits(about)
+    if unit := re.search(r"\[(.?(?:M|g/\w+|mol/[\w ]+))\]", " ".join([*grid.row(0), *about])):
+        kinds = about.get("class", [""] * len(names))
+        about["unit"] = ["" if "indicator" in kind.lower() else unit[1] for kind in kinds]
+    rows = np.arange(first, len(grid.rows))
+    rows = rows[: len(rows) - count_footer(grid.take(rows))] if len(rows) else rows
+    used = (j for j in range(corner + 1) if names[j] or not is_blank(grid.cells[j][first:]).all())
+    own = {j: names[j] or f"column_{j + 1}" for j in used}
+    part = samples_in_rows(grid, header, rows, own, features, about, key=list(own).index(key))
+    part.notes.extend(skipped(grid, np.arange(header + 1, first), "as annotation"))
+    if statuses:
+        part.notes.append(f"{grid.name}: the columns of status ({len(statuses):,}) were skipped.")
+    return with_tags(part, missing=_NO_RESULT, undetected="0")
+
+
+def _corner(grid: Grid, header: int) -> int | None:
+    """The last of the samples' own columns, in which the rows of annotation have their names."""
+    for row in range(header + 1, min(header + 6, len(grid.rows))):
+        for j, cell in enumerate(grid.row(row)):
+            if key_of(cell) in ("class", "analyteclass") or re.match(r"LOD \(", cell):
+                return j
+    keys = [key_of(name) for name in grid.row(header)]
+    return keys.index("measurementtime") if "measurementtime" in keys else None
+
+
+def _limits(about: dict[str, list[str]]) -> dict[str, list[str]]:
+    """One limit of detection for each feature: the median of its plates'."""
+    for start in ("lodcalc", "lod"):
+        if rows := [row for name, row in about.items() if key_of(name).startswith(start)]:
+            cells = pd.DataFrame(rows).replace(",", ".", regex=True)
+            limits = cells.apply(pd.to_numeric, errors="coerce")
+            return {"lod": [f"{v:.6g}" if v > 0 else "" for v in limits[limits > 0].median()]}
+    return {}
