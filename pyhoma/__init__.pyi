@@ -20,6 +20,7 @@ from .models.pls.estimators import TargetProjection as TargetProjection
 from .models.pls.estimators import TargetProjectionCV as TargetProjectionCV
 from .output.write import write_report as write_report
 from .prepare.homa import homa_ir as homa_ir
+from .reading.annotations import annotations_of as annotations_of
 from .reading.table import read_table as read_table
 from .rng import RRandom as RRandom
 from .scoring.model import load_model as load_model

@@ -16,7 +16,76 @@ Severity = Literal["caution", "decision", "detail"]
 class Kind(Enum):
     """A severity and a wording. `{x:names}` lists names, and `{x:#row}` counts rows."""
 
-    READ = "detail", "{text}"
+    # Reading. These give a row's number, and never its cells.
+    SHEET_CHOSEN = "detail", "{file} was read. Set sheet to read another."
+    LAYOUT = "detail", "{file} was read in the layout {layout!r}."
+    SKIPPED = "detail", "{file}: {which} skipped {why}."
+    ONE_ANNOTATION = (
+        "detail",
+        "{file}: row {row} was skipped as annotation. Set first_row to keep it, or samples_in if "
+        "it is a variable.",
+    )
+    TOTALS_SKIPPED = "decision", "{file}: {which} skipped, as totals or means of the others."
+    EMPTY_ROWS = "detail", "{file}: empty rows among the data were skipped ({count:,})."
+    SHORT_HEADER = (
+        "detail",
+        "{file}: the header is one cell short, as R's write.table leaves it, so the first column "
+        "was read as {column!r}.",
+    )
+    VALUE_CHOSEN = "detail", "{file}: {value!r} was read for each sample, and not {others:names}."
+    STATUS_SKIPPED = "detail", "{file}: the columns of status ({count:,}) were skipped."
+    NESTED_COLUMNS = "detail", "{file}: {names:names} holds lists or a matrix, and was not read."
+    VALUE_LABELS = "detail", "{file}: codes were read, not their value labels, in {names:names}."
+    UNCALCULATED = (
+        "detail",
+        "{file} has formulas with no stored result, which are read as missing. Open it in a "
+        "spreadsheet and save it to calculate them.",
+    )
+    MARKS_CONVERTED = (
+        "detail",
+        "{file}: decimal commas, marks between thousands or typeset minus signs were converted in "
+        "{names:names}.",
+    )
+    VENDOR_TAGS = (
+        "detail",
+        "{file}: the vendor's tags for no result ({count:,}) are missing values.",
+    )
+    VENDOR_BLANKS = (
+        "decision",
+        "{file}: empty cells ({count:,}) were read as not detected, as the vendor means them. Set "
+        "missing_codes to '' to read them as missing.",
+    )
+    CODES_READ = "detail", "{file}: {codes} read as {meaning}, {count:#time}, in {names:names}."
+    CODES_ABSENT = "detail", "{file}: no cell holds {codes}."
+    CODES_SPARED = (
+        "detail",
+        "{file}: below_codes was not applied to the numbers in {names:names}, which are single "
+        "digits, as a category's codes are.",
+    )
+    RECODED = "detail", "{file}: cells of {column!r} were recoded ({count:,})."
+    UNANNOTATED = "detail", "{file} does not list {names:names}, which lie among its features."
+    JOINED = "detail", "The files were joined by {column!r}."
+    NEAR_IDS = (
+        "decision",
+        "Some IDs of {file} found no match, but would without a prefix or suffix. Set strip_id to "
+        "{affixes:names} to match them.",
+    )
+    COLUMNS_AGREE = "detail", "{file} and an earlier file agree on {names:names}, so one was kept."
+    COLUMNS_DIFFER = (
+        "detail",
+        "{file} and an earlier file differ on {names:names}, so each has its file's name.",
+    )
+
+    # Quality control
+    CONTROLS_EXCLUDED = (
+        "decision",
+        "Excluded {kinds}, as marked in {columns:names}. Set keep_qc if they are participants.",
+    )
+    ZEROS_UNDETECTED = (
+        "decision",
+        "Zeros ({count:,}) were taken as below the detection limit, as the vendor means them. Read "
+        "the file with real_values 0 to keep them.",
+    )
 
     # Preparing
     HOMA_COMPUTED = (

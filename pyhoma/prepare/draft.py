@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyhoma.arrays import Mask
 from pyhoma.errors import DataError
-from pyhoma.notes import Kind, Note
+from pyhoma.notes import Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.columns import Names
 from pyhoma.reading.filters import apply_filters
@@ -30,8 +30,8 @@ class Draft:
         in_reading = origin.left_out if origin else ()
         self.left_out = [*(dataclasses.replace(o, cohort=name) for o in in_reading), *filtered]
         self.notes: list[Note] = []
-        for text in origin.notes if origin else ():
-            self.note(Kind.READ(text=text))
+        for note in origin.noted if origin else ():
+            self.note(note)
 
     def note(self, note: Note) -> None:
         """Put a note on record, as this cohort's."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.grid import Grid, key_of
 from pyhoma.wording import listing
 
@@ -21,7 +22,7 @@ class Book:
     sheets: Mapping[str, Callable[[], Grid]]
     open: Sequence[str]  # the sheet that was asked for, or else the visible ones
     text: bytes = b""  # of a text file, in UTF-8
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     _grids: dict[str, Grid] = field(default_factory=dict)
 
     def grid(self, sheet: str) -> Grid:
@@ -60,7 +61,7 @@ class Book:
         """The sheet of measurements, with a note if there was a choice."""
         grid = self.grid(sheet)
         if len(self.open) > 1:
-            self.notes.append(f"{grid.name} was read. Set sheet to read another.")
+            self.notes.append(Kind.SHEET_CHOSEN(file=grid.name))
         return grid
 
     def _choose(self) -> DataError:

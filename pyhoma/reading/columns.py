@@ -123,7 +123,7 @@ class Names:
         return found
 
     def fitting(self, name: str) -> list[str]:
-        """The exact name, or else the features with that ID or label, or else names much like it."""
+        """The exact name, or else the features with that ID or label, or else names like it."""
         if name in self._positions:
             return [name]
         if name in self._aliases:

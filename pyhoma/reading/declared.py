@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Mask
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind
 from pyhoma.reading.cells import batches, label_of, meanings
 from pyhoma.reading.columns import suggest
 from pyhoma.reading.grid import Part, flatten, is_blank
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.reading.spellings import BELOW_LIMIT, EMPTY_BELOW, MISSING_NUMBER, NUMBER
-from pyhoma.wording import listing
 
 
 def without_tags(part: Part, settings: ReadSettings) -> Part:
@@ -44,14 +44,9 @@ def without_tags(part: Part, settings: ReadSettings) -> Part:
         for at, j in enumerate(positions[batch]):
             columns[j] = pa.chunked_array([text.slice(at * height, height)])
     if tagged:
-        notes.append(
-            f"{part.name}: the vendor's tags for no result ({tagged:,}) are missing values."
-        )
+        notes.append(Kind.VENDOR_TAGS(file=part.name, count=int(tagged)))
     if empty:
-        notes.append(
-            f"{part.name}: empty cells ({empty:,}) were read as not detected, as the vendor means "
-            "them. Set missing_codes to '' to read them as missing."
-        )
+        notes.append(Kind.VENDOR_BLANKS(file=part.name, count=int(empty)))
     features = part.features.assign(zero="not detected") if undetected == "0" else part.features
     return replace(part, columns=columns, features=features, notes=notes)
 
@@ -92,18 +87,16 @@ def without_codes(part: Part, written: Part, settings: ReadSettings) -> Part:
             if coded.any():
                 counts[part.names[j]] = int(coded.sum())
         if spared:
-            notes.append(
-                f"{part.name}: below_codes was not applied to the numbers in {listing(spared)}, "
-                "which are single digits, as a category's codes are."
-            )
-        named = " and ".join(code or "an empty cell" for code in codes)
+            notes.append(Kind.CODES_SPARED(file=part.name, names=spared))
+        facts: dict[str, Any] = {
+            "file": part.name,
+            "codes": " and ".join(code or "an empty cell" for code in codes),
+        }
         if counts:
-            notes.append(
-                f"{part.name}: {named} read as {'below the limit' if below else 'missing'}, "
-                f"{sum(counts.values()):,} times, in {listing(list(counts))}."
-            )
+            meaning, count = "below the limit" if below else "missing", sum(counts.values())
+            notes.append(Kind.CODES_READ(meaning=meaning, count=count, names=list(counts), **facts))
         elif codes and not spared and (below or len(gaps) < len(codes)):
-            notes.append(f"{part.name}: no cell holds {named}.")
+            notes.append(Kind.CODES_ABSENT(**facts))
     return replace(part, columns=columns, notes=notes)
 
 
@@ -134,7 +127,7 @@ def recoded(parts: Sequence[Part], recode: Mapping[str, str]) -> list[Part]:
                 columns[j] = pd.Series(
                     [c or None for c in cells.mask(changed, new).fillna("")]
                 ).array
-                notes.append(f"{part.name}: cells of {name!r} were recoded ({changed.sum():,}).")
+                notes.append(Kind.RECODED(file=part.name, column=name, count=int(changed.sum())))
         found.append(replace(part, columns=columns, notes=notes))
     if unused:
         old = min(unused)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyhoma.arrays import Ints, Mask
+from pyhoma.notes import Note
 from pyhoma.reading.origin import Source
 
 ROW_NAME = "row_name"  # the name for a first column that has none
@@ -86,7 +87,7 @@ class Part:
     columns: list[Any]  # one-dimensional arrays
     rows: Ints  # each row's number in the file, from 1
     transposed: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     separator: str | None = None
     header_rows: tuple[int, ...] = ()
     first_row: int | None = None

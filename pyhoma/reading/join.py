@@ -12,6 +12,7 @@ import pandas as pd
 
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.cells import label_of, meanings
 from pyhoma.reading.columns import Names, fold
@@ -158,9 +159,7 @@ def _check_match(first: Part, ids: pd.Index, other: Part, others: pd.Index) -> N
             raise DataError(
                 f"{first.name} has the ID {one!r} where {other.name} has {two!r}. {remedy}"
             )
-        other.notes.append(
-            f"Some unmatched IDs of {other.name} differ by a prefix or suffix. {remedy}"
-        )
+        other.notes.append(Kind.NEAR_IDS(file=other.name, private={"affixes": affixes}))
     if not ids.isin(others).any():
         raise DataError(
             f"{first.name} and {other.name} share no ID: one has {listing(list(ids), 2)}, and the "
@@ -215,7 +214,7 @@ def _distinct_columns(parts: list[Part], keys: Sequence[int]) -> list[Part]:
     names = [list(part.names) for part in parts]
     dropped = {(i, key) for i, key in enumerate(keys) if i}
     first: dict[str, tuple[int, int]] = {}
-    notes: list[list[str]] = [[] for _ in parts]
+    notes: list[list[Note]] = [[] for _ in parts]
     for i, part in enumerate(parts):
         same, different = [], []
         for j, name in enumerate(part.names):
@@ -228,11 +227,10 @@ def _distinct_columns(parts: list[Part], keys: Sequence[int]) -> list[Part]:
             different.append(name)
             for file, column in {earlier, (i, j)} - {(0, keys[0])}:
                 names[file][column] = f"{name} ({parts[file].name})"
-        start = f"{part.name} and an earlier file"
         if same:
-            notes[i].append(f"{start} agree on {listing(same)}, so one copy was kept.")
+            notes[i].append(Kind.COLUMNS_AGREE(file=part.name, names=same))
         if different:
-            notes[i].append(f"{start} differ on {listing(different)}, so each has its file's name.")
+            notes[i].append(Kind.COLUMNS_DIFFER(file=part.name, names=different))
     return [
         replace(
             part,

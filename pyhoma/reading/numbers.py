@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind
 from pyhoma.reading.cells import batches
 from pyhoma.reading.grid import Part, flatten
 from pyhoma.reading.marks import ANY_NUMBER, usual_mark, with_points
 from pyhoma.reading.spellings import MISSING, Cells, matches
-from pyhoma.wording import listing
 
 _SAMPLE_CELLS = 20_000
 _GLANCE = 20  # rows, which are enough to rule out most columns as whole numbers
@@ -37,10 +37,7 @@ def with_types(part: Part, ids: Collection[int], decimal: str | None) -> Part:
         for batch, (converted, changed) in zip(groups, pool.map(convert, groups), strict=True):
             columns.update(zip(batch, converted, strict=True))
             rewritten += changed
-    note = (
-        f"{part.name}: decimal commas, marks between thousands or typeset minus signs were "
-        f"converted in {listing(rewritten)}."
-    )
+    note = Kind.MARKS_CONVERTED(file=part.name, names=rewritten)
     notes = [*part.notes, note] if rewritten else part.notes
     return replace(part, columns=[columns[j] for j in range(len(columns))], notes=notes)
 

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Ints, Mask
+from pyhoma.notes import Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.annotations import Carried
 from pyhoma.reading.settings import ReadSettings
@@ -55,7 +56,12 @@ class Origin:
     sources: tuple[Source, ...]
     id_column: str | None = None
     left_out: tuple[Omission, ...] = ()
-    notes: tuple[str, ...] = ()
+    noted: tuple[Note, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading did, in sentences."""
+        return tuple(note.sentence() for note in self.noted)
 
 
 class _Tag(Carried):

@@ -11,6 +11,7 @@ from dateutil.tz import tzlocal
 from rdata import conversion, parser
 
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.columns import choose_sheet
 from pyhoma.reading.packed import check_shape, unpacked
 from pyhoma.reading.settings import ReadSettings
@@ -19,7 +20,7 @@ from pyhoma.wording import listing
 _NA_INTEGER64 = np.iinfo(np.int64).min
 
 
-def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[str]]:
+def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]]:
     """The object named in `sheet`, or else the file's only table."""
     with warnings.catch_warnings():
         # rdata remarks on every class that it has no type for, and then reads the plain values.
@@ -137,7 +138,7 @@ def _is_table(value: Any) -> bool:
     return matrix or b"row.names" in attributes
 
 
-def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> tuple[pd.DataFrame, list[str]]:
+def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> tuple[pd.DataFrame, list[Note]]:
     """Columns are converted one by one, as rdata would keep only one of two with the same name."""
     attributes = _attributes(value)
     if b"dimnames" in attributes:
@@ -154,7 +155,7 @@ def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> tuple[pd.Dat
         masked = isinstance(column, np.ma.MaskedArray)
         columns[position] = pd.array(column.tolist()) if masked else column
     frame = pd.DataFrame(columns).set_axis([names[j] for j in columns], axis=1)
-    note = f"{file}: {listing(nested)} was left out, as a column of lists or a matrix."
+    note = Kind.NESTED_COLUMNS(file=file, names=nested)
     # Whole numbers can be IDs too, unless they only count the rows.
     counting = np.ma.is_masked(rows) or np.array_equal(rows, np.arange(len(frame)) + 1)
     return frame if counting else frame.set_axis(np.asarray(rows)), [note] if nested else []

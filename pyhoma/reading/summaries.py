@@ -40,6 +40,9 @@ def summary_rows(
             for direction in (1, -1):
                 found[search(np.flatnonzero(~found)[::direction])] = True
         found[table.anywhere(np.flatnonzero(~found))] = True
+    if labelled is not None:  # Below a closing total, a label is enough.
+        start = height - int(np.argmin((found | labelled)[::-1]))
+        found[start:] = np.logical_or.accumulate(found[start:])
     return found
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind
 from pyhoma.provenance import Omission
 from pyhoma.reading.annotations import annotate
 from pyhoma.reading.controls import controls_in, qc_cv
@@ -17,7 +18,7 @@ from pyhoma.reading.files import read_file, read_list
 from pyhoma.reading.filters import apply_filters
 from pyhoma.reading.grid import ROW_NAME, Part
 from pyhoma.reading.join import as_ids, id_positions, join, stripped
-from pyhoma.reading.layouts.blocks import skipped
+from pyhoma.reading.layouts.blocks import which
 from pyhoma.reading.layouts.long import check_not_long
 from pyhoma.reading.naming import with_list
 from pyhoma.reading.numbers import with_types
@@ -58,7 +59,7 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
     if len(parts) > 1:
         # QC samples are seldom in the clinic's file, so their CVs are taken before the join.
         parts, left_out = join([_with_cv(part) for part in parts])
-        parts[0].notes.append(f"The files were joined by {id_column!r}.")
+        parts[0].notes.append(Kind.JOINED(column=id_column))
 
     table = _frame(*parts)
     features = [part.features for part in parts if part.features is not None]
@@ -100,8 +101,8 @@ def _finish(part: Part, key: int | None, settings: ReadSettings) -> Part:
         some = some_positions(len(part.names))
         totals = summaries_in(pd.DataFrame({j: typed.columns[j] for j in some}, copy=False))
         if totals.any():
-            line = "column" if part.transposed else "row"
-            part.notes.extend(skipped(part, np.flatnonzero(totals), "as totals or means", line))
+            rows = which(part.rows[totals], "column" if part.transposed else "row")
+            part.notes.append(Kind.TOTALS_SKIPPED(file=part.name, which=rows))
             part = part.take(np.flatnonzero(~totals))
             typed = _typed(part, settings)  # The word Total may have made a column text.
         stated = settings.layout or settings.samples or settings.first_row
@@ -129,6 +130,11 @@ def _annotated(parts: list[Part], settings: ReadSettings) -> list[Part]:
             f"annotations: no column of {path.name} lists the columns of {parts[0].name}, such as "
             f"{listing(parts[0].names[-3:])}. Give a file with a row for each feature."
         )
+    for part in found:
+        known = part.features.index if part.features is not None else []
+        at = np.flatnonzero(pd.Index(part.names).isin(known))
+        if len(at) and (gaps := [n for n in part.names[at[0] : at[-1]] if n not in known]):
+            part.notes.append(Kind.UNANNOTATED(file=path.name, names=gaps))
     return found
 
 

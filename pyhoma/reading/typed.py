@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.book import Book
 from pyhoma.reading.grid import ROW_NAME, Grid, Part
 from pyhoma.reading.packed import check_shape, check_unpacked
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.wording import listing
 
 _READSTAT = {
     ".sav": "read_sav",
@@ -28,7 +28,7 @@ SUFFIXES = (".parquet", ".pq", *_R, *_READSTAT)
 
 def read_typed(path: Path, settings: ReadSettings) -> Part:
     """A file with one of `SUFFIXES`. Row names or an index become the first column."""
-    suffix, notes = path.suffix.lower(), list[str]()
+    suffix, notes = path.suffix.lower(), list[Note]()
     if suffix in _R:
         from pyhoma.reading.rfiles import read_r  # rdata takes a while to load
 
@@ -115,7 +115,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return frame
 
 
-def _read_statistical(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[str]]:
+def _read_statistical(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]]:
     try:
         import pyreadstat
     except ImportError:
@@ -131,5 +131,5 @@ def _read_statistical(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame,
     single = [name for name, kind in about.readstat_variable_types.items() if kind == "float"]
     frame = frame.astype({name: np.float32 for name in single if frame[name].dtype == float})
     labelled = list(about.variable_value_labels)
-    note = f"{path.name}: codes were read, not their value labels, in {listing(labelled)}."
+    note = Kind.VALUE_LABELS(file=path.name, names=labelled)
     return frame, [note] if labelled else []

@@ -13,6 +13,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from pyhoma import limits
 from pyhoma.errors import DataError
 from pyhoma.limits import check_limit
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.book import Book
 from pyhoma.reading.cells import label_of
 from pyhoma.reading.columns import choose_sheet
@@ -49,7 +50,7 @@ def open_workbook(path: Path, settings: ReadSettings) -> Book:
     return Book(path.name, grids, visible or names, notes=notes)
 
 
-def _check_archive(path: Path) -> list[str]:
+def _check_archive(path: Path) -> list[Note]:
     """Refuse a sheet past the limit, and note formulas that would pass for empty cells.
 
     calamine sets aside memory up to a sheet's last cell, and aborts if there is too little.
@@ -73,11 +74,7 @@ def _check_archive(path: Path) -> list[str]:
             remedy = "Delete any stray cell far from the table, or save the sheet as CSV."
             what = f"Cells in a sheet of {path.name}"
             check_limit(what, height * width, limits.MAX_SHEET_CELLS, remedy)
-    note = (
-        f"{path.name} has formulas with no stored result, which are read as missing. Open it in "
-        "a spreadsheet and save it to calculate them."
-    )
-    return [note] if uncalculated else []
+    return [Kind.UNCALCULATED(file=path.name)] if uncalculated else []
 
 
 def _column_number(letters: bytes) -> int:

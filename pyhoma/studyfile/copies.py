@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.prepare.design import find_columns
+from pyhoma.reading.annotations import annotate, described
 from pyhoma.reading.columns import Names
 from pyhoma.reading.filters import parse_condition
 from pyhoma.reading.origin import REAL_VALUES, origin_of
@@ -67,9 +68,10 @@ def read_copy(path: Path) -> pd.DataFrame:
             f"{path} is missing, or is not the copy of the data that pyhoma wrote. Get the "
             "folder again, or set the data's path in the study file."
         ) from None
-    table = read_table(path, id=id_column, real_values=real_values)
+    table = read_table(path, id=id_column, real_values=real_values, layout="plain")
     if len(names) == table.shape[1]:
         table.columns = names
+    annotate(table, pd.DataFrame(**about.get("annotations", {})))
     return table
 
 
@@ -84,6 +86,8 @@ def _parquet(table: pd.DataFrame) -> bytes:
     frame = pd.DataFrame({name: c.array for name, c in zip(stored, columns, strict=True)})
     ids = [n for n in names if origin and n == origin.id_column and frame[n].dtype.kind == "O"]
     about = {"names": names, "id": ids[:1], "real_values": list(table.attrs.get(REAL_VALUES, ()))}
+    known = described(table)
+    about["annotations"] = known[known.index.isin(names)].to_dict("split")
     arrow = pa.Table.from_pandas(frame, preserve_index=False)
     arrow = arrow.replace_schema_metadata({**arrow.schema.metadata, _KEY: json.dumps(about)})
     content = io.BytesIO()

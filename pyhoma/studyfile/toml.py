@@ -105,6 +105,8 @@ def _table(values: Mapping[str, Any], folder: Path) -> TableFile:
     names = keywords.pop("path"), keywords.pop("copy")
     path, copy = (folder / Path(name).expanduser() if name else None for name in names)
     keywords["join"] = [folder / Path(other).expanduser() for other in keywords["join"]]
+    if keywords["annotations"]:
+        keywords["annotations"] = folder / Path(keywords["annotations"]).expanduser()
     return TableFile(path, ReadSettings(**keywords), copy)
 
 
@@ -125,6 +127,8 @@ def _format_table(file: TableFile, folder: Path) -> dict[str, Any]:
         return copy
     join = [_relative(Path(other), folder) for other in file.settings.join]
     reading = {**_given(as_dict(file.settings)), "join": join}
+    if file.settings.annotations:
+        reading["annotations"] = _relative(Path(file.settings.annotations), folder)
     return {"path": _relative(file.path, folder), **copy, **reading}
 
 

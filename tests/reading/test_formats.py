@@ -67,7 +67,7 @@ def test_numbered_rows_times_and_spss_codes_from_r(r, tmp_path, write):
     """
     run_script(write(script, "write.R"), cwd=tmp_path)
     table = read_table(tmp_path / "d.rds")
-    assert table["row_name"].tolist() == [17, 12]
+    assert table["row_name"].tolist() == ["17", "12"]
     assert table["t"].tolist() == [pd.Timestamp("2024-01-02"), pd.NaT]
     np.testing.assert_array_equal(table["x"], [np.nan, 2])
 

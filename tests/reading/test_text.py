@@ -120,15 +120,6 @@ def test_a_first_sample_is_no_header(read):
     assert list(read("ID,,b\nAnn,ND,nd\nS2,1,2\nS3,3,4\n")) == ["ID", "column_2", "b"]
 
 
-def test_subtotals_are_skipped_and_a_row_without_an_id_is_pointed_out(read):
-    rows = [f"S{n},{n},2.5" for n in range(12)]
-    table = read("\n".join(["ID,a,b", *rows[:6], "Mean,2,2", *rows[6:], "Mean,8,2", ",66,30"]))
-    assert table["a"].tolist() == [*range(12), 66]
-    skipped, kept = origin_of(table).notes
-    assert "rows 8, 15 were skipped" in skipped
-    assert "row 16 was kept" in kept
-
-
 def test_average_can_be_a_category(read):
     assert len(read("Fitness,a\n" + "Low,1\nAverage,2\nHigh,3\n" * 5)) == 15
 

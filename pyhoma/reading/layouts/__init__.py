@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.columns import suggest
 from pyhoma.reading.grid import Part, key_of
@@ -52,16 +53,11 @@ def read_layout(book: Book, settings: ReadSettings) -> Part:
         if name in _ANY:
             return _noted(part, book)
         if not (overruled := _contradicted(part, settings)):
-            choice = f"{part.name} was read. Set sheet to read another."
-            others = " Set sheet to read another." if choice in book.notes else ""
-            book.notes[:] = [note for note in book.notes if note != choice]
-            book.notes.append(f"{part.name} was read in the layout {name!r}.{others}")
+            book.notes.append(Kind.LAYOUT(file=book.name, layout=name))
             return _noted(part, book)
         if settings.layout:
             raise DataError(f"{overruled} does not fit the layout {name!r}. Leave one of them out.")
-    raise DataError(
-        f"layout: {book.name} lacks the headings of {names[0]!r}. Leave layout out."
-    )
+    raise DataError(f"layout: {book.name} lacks the headings of {names[0]!r}. Leave layout out.")
 
 
 def needs_layout(names: Sequence[str], settings: ReadSettings) -> bool:

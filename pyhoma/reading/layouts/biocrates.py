@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.grid import Grid, Part, is_blank, key_of
 from pyhoma.reading.layouts.blocks import samples_in_rows, skipped, with_tags
@@ -48,7 +49,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     part = samples_in_rows(grid, header, rows, own, features, about, key=list(own).index(key))
     part.notes.extend(skipped(grid, np.arange(header + 1, first), "as annotation"))
     if statuses:
-        part.notes.append(f"{grid.name}: the columns of status ({len(statuses):,}) were skipped.")
+        part.notes.append(Kind.STATUS_SKIPPED(file=grid.name, count=len(statuses)))
     return with_tags(part, missing=_NO_RESULT, undetected="0")
 
 

@@ -1,7 +1,4 @@
-"""The two ways to cut measurements, samples' columns and annotations out of a grid.
-
-Notes go into reports that people share, so they give a row's number and never its cells.
-"""
+"""The two ways to cut measurements, samples' columns and annotations out of a grid."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +10,7 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.grid import Grid, Part, columns_of, flatten, is_blank
 from pyhoma.reading.marks import ANY_NUMBER
 from pyhoma.reading.naming import with_features
@@ -139,15 +137,17 @@ def check_widths(body: Grid, least: int) -> None:
         )
 
 
-def skipped(grid: Grid | Part, rows: Ints, why: str, line: str = "row") -> list[str]:
+def skipped(grid: Grid, rows: Ints, why: str, line: str = "row") -> list[Note]:
     """A note such as 'rows 3 to 9 were skipped', if there are any."""
-    numbers = grid.rows[rows]
-    if not len(numbers):
+    if not len(rows):
         return []
+    return [Kind.SKIPPED(file=grid.name, which=which(grid.rows[rows], line), why=why)]
+
+
+def which(numbers: Ints, line: str) -> str:
+    """The start of a sentence, such as 'rows 3 to 9 were'."""
     if len(numbers) == 1:
-        which = f"{line} {numbers[0]} was"
-    elif numbers[-1] - numbers[0] == len(numbers) - 1:
-        which = f"{line}s {numbers[0]} to {numbers[-1]} were"
-    else:
-        which = f"{line}s {listing(numbers.tolist())} were"
-    return [f"{grid.name}: {which} skipped {why}."]
+        return f"{line} {numbers[0]} was"
+    if numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"{line}s {numbers[0]} to {numbers[-1]} were"
+    return f"{line}s {listing(numbers.tolist())} were"

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from pyhoma.arrays import Mask
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind, Note
 from pyhoma.reading.book import Book
 from pyhoma.reading.columns import Names
 from pyhoma.reading.grid import ROW_NAME, Grid, Part, columns_of, flatten, is_blank, key_of
@@ -30,7 +31,7 @@ def read(book: Book, settings: ReadSettings) -> Part:
 
 def find_table(grid: Grid, settings: ReadSettings) -> Part:
     """The named columns of text that a grid holds, their annotations, and notes on the rest."""
-    notes: list[str] = []
+    notes: list[Note] = []
     heading, body = _split(grid, settings, notes)
     header_row, first_row = int(heading.rows[0]), int(body.rows[0])
     transposed = settings.samples_in == "columns" or bool(settings.samples)
@@ -41,13 +42,13 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
     line = "column" if transposed else "row"
     notes += skipped(body, np.flatnonzero(about), "as annotation", line)
     if about.sum() == 1 and not transposed:
-        notes[-1] += " Set first_row to keep it, or samples_in if it is a variable."
+        notes[-1] = Kind.ONE_ANNOTATION(file=grid.name, row=int(body.rows[about][0]))
     notes += skipped(body, np.flatnonzero(footer), "as a footer", line)
     samples = body.take(np.flatnonzero(~about & ~footer))
     part = _part(heading, samples, notes)
     inside = np.count_nonzero((grid.rows >= part.rows[0]) & (grid.rows <= part.rows[-1]))
     if not transposed and (empty := part.rows[-1] - part.rows[0] + 1 - inside):
-        notes.append(f"{grid.name}: empty rows among the data were skipped ({empty:,}).")
+        notes.append(Kind.EMPTY_ROWS(file=grid.name, count=int(empty)))
     first_row = first_row if transposed else int(part.rows[0])
     part = replace(part, transposed=transposed, header_rows=(header_row,), first_row=first_row)
     if not transposed and not about.any():
@@ -58,7 +59,7 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
 
 def all_rows(grid: Grid, settings: ReadSettings) -> Part:
     """Every row below the header, down to any closing remarks."""
-    notes: list[str] = []
+    notes: list[Note] = []
     heading, body = _split(grid, settings, notes)
     stop = len(body.rows) - count_footer(body, limits=False)
     notes += skipped(body, np.arange(stop, len(body.rows)), "as a footer")
@@ -78,7 +79,7 @@ def listed(grid: Grid) -> pd.DataFrame:
     return text_frame(part.columns, part.names)
 
 
-def _split(grid: Grid, settings: ReadSettings, notes: list[str]) -> tuple[Grid, Grid]:
+def _split(grid: Grid, settings: ReadSettings, notes: list[Note]) -> tuple[Grid, Grid]:
     """The header, and the rows below it."""
     given = settings.header_row or (int(grid.rows[0]) if settings.is_plain else None)
     header = _header(grid, given, settings.missing_codes + settings.below_codes)
@@ -91,7 +92,7 @@ def _split(grid: Grid, settings: ReadSettings, notes: list[str]) -> tuple[Grid, 
     return grid.take(np.array([header])), body
 
 
-def _part(heading: Grid, body: Grid, notes: list[str]) -> Part:
+def _part(heading: Grid, body: Grid, notes: list[Note]) -> Part:
     names = _names(heading, body, notes)
     kept = _used_columns(names, body)
     names = [names[j] or (ROW_NAME if j == kept[0] else f"column_{j + 1}") for j in kept]
@@ -158,7 +159,7 @@ def _header(grid: Grid, given: int | None, codes: Collection[str]) -> int:
     return header
 
 
-def _names(heading: Grid, body: Grid, notes: list[str]) -> list[str]:
+def _names(heading: Grid, body: Grid, notes: list[Note]) -> list[str]:
     """The header's cells, once it is sure that every line has its cells under the right ones."""
     _check_rows(body)
     names = [" ".join(name.splitlines()) for name in heading.text(0, 1)[0]]
@@ -168,10 +169,7 @@ def _names(heading: Grid, body: Grid, notes: list[str]) -> list[str]:
     beyond = not all(is_blank(column).all() for column in body.cells.columns[header:usual])
     first = body.cells.column(0)
     if beyond and usual == header + 1 and len(first.unique()) == len(first):
-        notes.append(
-            f"{body.name}: the header is one cell short, as R's write.table leaves it, so the "
-            f"first column was read as {ROW_NAME!r}."
-        )
+        notes.append(Kind.SHORT_HEADER(file=body.name, column=ROW_NAME))
         names = ["", *names[:-1]]
     elif beyond or any(names[usual:]) or (body.widths == header).any():
         usual = header

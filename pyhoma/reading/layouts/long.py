@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
+from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.columns import Names
 from pyhoma.reading.grid import Part, flatten, key_of
@@ -124,7 +125,7 @@ def _codes(part: Part, *columns: int) -> tuple[Ints, Ints]:
 def _widen(part: Part, sample: int, feature: int, value: int, export: _Export) -> Part:
     samples, sample_rows = _codes(part, sample)
     features, feature_rows = _codes(part, feature)
-    apart = []
+    apart: list[int] = []
     for column in _find(part.names, export.apart):
         finer, finer_rows = _codes(part, feature, *apart, column)
         if _repeated(samples, finer).sum() < _repeated(samples, features).sum():
@@ -159,8 +160,7 @@ def _widen(part: Part, sample: int, feature: int, value: int, export: _Export) -
     )
     if apart:
         frame["detail"] = frame[[kind.get(j, part.names[j]) for j in apart]].agg(" ".join, axis=1)
-    note = f"{part.name} has a row for each sample and feature. {part.names[value]!r} was read"
-    note += f", and not {listing(rest)}." if rest else "."
+    note = Kind.VALUE_CHOSEN(file=part.name, value=part.names[value], others=rest)
     height = len(sample_rows)
     wide = Part(
         part.name,
@@ -168,7 +168,7 @@ def _widen(part: Part, sample: int, feature: int, value: int, export: _Export) -
         [part.columns[j].take(sample_rows) for j in own]
         + [pa.chunked_array([cells.slice(j * height, height)]) for j in range(len(frame))],
         part.rows[sample_rows],
-        notes=[*part.notes, note],
+        notes=[*part.notes, note] if rest else part.notes,
         separator=part.separator,
         key=0,
         header_rows=part.header_rows,

@@ -2,6 +2,7 @@
 
 import re
 
+from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.grid import Part
 from pyhoma.reading.layouts import blocks
@@ -26,6 +27,6 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     samples = [j for j, kind in enumerate(kinds) if kind == wanted]
     about = {j: name for j, name in enumerate(names) if name and not parts[j]}
     part = blocks.samples_in_columns(grid, header, samples, {"filename": files}, about)
-    if {*kinds} - {"", wanted}:
-        part.notes.append(f"{grid.name}: of each sample's columns, the peak {wanted} was read.")
+    if others := sorted({*kinds} - {"", wanted}):
+        part.notes.append(Kind.VALUE_CHOSEN(file=grid.name, value=wanted, others=others))
     return blocks.with_tags(part, undetected="0")

@@ -1,7 +1,6 @@
 """Nightingale Health's results: a workbook with rows of units and groups, or its bare CSV."""
 
 import re
-from itertools import accumulate
 
 import numpy as np
 
@@ -72,10 +71,9 @@ def _is_annotation(row: list[str], key: int) -> bool:
 
 def _spread_groups(about: dict[str, list[str]]) -> None:
     """A group is written once, in cells merged over its biomarkers."""
-    groups = about.get("class", [])
-    if "subclass" in about and groups:
-        cells = zip(about["subclass"], groups, strict=True)
-        spread = accumulate(cells, lambda last, cell: cell if any(cell) else last)
-        about["subclass"] = [subgroup for subgroup, _ in spread]
-    if groups:
-        about["class"] = list(accumulate(groups, lambda last, cell: cell or last))
+    groups, subgroups = about.get("class", []), about.get("subclass", [])
+    for j in range(1, len(groups)):
+        if not groups[j]:
+            groups[j] = groups[j - 1]
+            if subgroups:
+                subgroups[j] = subgroups[j] or subgroups[j - 1]

@@ -10,6 +10,8 @@ from pyhoma.reading.settings import ReadSettings
 def read(book: Book, settings: ReadSettings) -> Part | None:
     """The Data sheet is an ordinary table."""
     data, peak = book.named("data(?:table)?"), book.named("peaks?(?:table)?")
-    if data not in book.open or peak is None or book.grid(peak).row_with("name", "label") is None:
+    if data is None or peak is None or data not in book.open:
+        return None
+    if book.grid(peak).row_with("name", "label") is None:
         return None
     return with_list(find_table(book.chosen(data), settings), listed(book.grid(peak)))

@@ -101,7 +101,7 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
             break
         if wordy or _is_annotation(top, row):
             count = row + 1
-        elif not (count and _unnumbered(top, row, first)):  # such as Success %, between two others
+        elif not (count and _unnumbered(top, row, int(first))):  # unless one follows it
             break
     return count
 
@@ -109,7 +109,7 @@ def count_annotations(body: Grid, codes: Collection[str]) -> int:
 def _unnumbered(rows: Rows, row: int, column: int) -> bool:
     """Whether the row's name has no digit, though most have."""
     numbered = [bool(re.search("[0-9]", cell)) for cell in rows.text[:, column]]
-    return not numbered[row] and np.mean(numbered) > 0.6
+    return not numbered[row] and sum(numbered) > 0.6 * len(numbered)
 
 
 def annotation_columns(body: Grid, codes: Collection[str]) -> Mask:
