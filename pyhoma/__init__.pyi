@@ -23,6 +23,7 @@ from .prepare.homa import homa_ir as homa_ir
 from .reading.annotations import annotations_of as annotations_of
 from .reading.table import read_table as read_table
 from .rng import RRandom as RRandom
+from .scoring.importing import import_model as import_model
 from .scoring.model import load_model as load_model
 from .simulate import simulate_cohorts as simulate_cohorts
 from .studies.associations.run import net_associations as net_associations

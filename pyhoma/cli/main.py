@@ -22,6 +22,7 @@ COMMANDS = {
     **{command: kind.purpose for command, kind in _STUDIES.items()},
     "run": "Run a study file.",
     "predict": "Score new people with a saved model. Needs no R.",
+    "import-model": "Make a saved model from one of R's, or from a table of coefficients.",
     "verify": "Redo a study in plain R, and compare.",
     "reproduce": "Rebuild the published tables and figures.",
     "setup": "Install a private R, unless one is ready.",
@@ -75,7 +76,9 @@ def _parsers(chosen: str) -> tuple[argparse.ArgumentParser, Mapping[str, argpars
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         if name == chosen:
             kind = [_STUDIES[name]] if name in _STUDIES else []
-            module = importlib.import_module(f"pyhoma.cli.{'study' if kind else name}")
+            module = importlib.import_module(
+                f"pyhoma.cli.{'study' if kind else name.replace('-', '_')}"
+            )
             module.add_arguments(command, *kind)
             command.set_defaults(run=module.run)
     return parser, commands.choices

@@ -14,7 +14,9 @@ from pyhoma.reading.table import read_table
 from pyhoma.scoring.model import load_model
 from pyhoma.settings import as_dict
 from pyhoma.spreadsheet import csv_bytes
-from pyhoma.wording import listing
+from pyhoma.wording import counted, listing
+
+_REASONS_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,28 +36,37 @@ def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     table = read_table(arguments.table, **as_dict(flags.reading(arguments)))
     scores = model.score_table(table)
-    content = csv_bytes(pd.concat([_labels(table, arguments.keep), scores], axis=1))
+    content = csv_bytes(pd.concat([_labels(table, arguments.keep, scores.columns), scores], axis=1))
 
     if origin := origin_of(table):
         for sentence in (*(omission.sentence() for omission in origin.left_out), *origin.notes):
             terminal.notice(sentence)
     if off_scale := model.off_scale(table)["feature"].tolist():
         terminal.notice(
-            f"Warning: plainly on another scale than in training: {listing(off_scale)}. "
+            f"Warning: far from the training cohort's values: {listing(off_scale)}. "
             "Check the units before you use these scores.",
             "yellow",
         )
+    for reason, count in scores["reason"].value_counts().head(_REASONS_SHOWN).items():
+        terminal.notice(f"No score for {counted(count, 'participant')}: {reason}.", "yellow")
     if arguments.out:
         write_file(arguments.out, content)
-        terminal.notice(f"Scores of {len(scores):,} rows: {arguments.out}")
+        terminal.notice(f"Scored {scores['score'].count():,} of {len(scores):,}: {arguments.out}")
     else:
         sys.stdout.buffer.write(content)
 
 
-def _labels(table: pd.DataFrame, keep: list[str]) -> pd.DataFrame:
+def _labels(table: pd.DataFrame, keep: list[str], taken: pd.Index) -> pd.DataFrame:
     """Each row's place in the file, its ID if one was named, and the columns to `keep`."""
     origin = origin_of(table)
     assert origin
     names = select(table, [*filter(None, [origin.id_column]), *keep], role="keep")
     rows = pd.Series(origin.sources[0].rows, index=table.index, name="file_row")
-    return pd.concat([rows, table[list(names)]], axis=1)
+    kept, used = table[list(names)], {"file_row", *taken}
+    for name in used.intersection(names):
+        new = f"input_{name}"
+        while new in kept:
+            new = f"input_{new}"
+        kept = kept.rename(columns={name: new})
+        terminal.notice(f"The table's {name!r} is written as {new!r}.")
+    return pd.concat([rows, kept], axis=1)

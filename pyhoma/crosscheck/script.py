@@ -1,6 +1,5 @@
 """A study's R scripts, put together from the files in R/ and one list of its settings."""
 
-import json
 import re
 import textwrap
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from pyhoma.crosscheck.r_text import literal
 from pyhoma.crosscheck.studies import Recipe, recipe_of
@@ -15,6 +15,7 @@ from pyhoma.prepare.homa import divisor
 from pyhoma.reading import spellings
 from pyhoma.reading.columns import fold, wildcard
 from pyhoma.reading.filters import resolve_condition
+from pyhoma.scoring import model_file
 from pyhoma.settings import as_dict
 from pyhoma.studies.study import Study
 
@@ -40,7 +41,7 @@ def r_scripts(study: Study) -> dict[str, bytes]:
         FUNCTIONS: _script(parts, spellings=_SPELLINGS),
     }
     if recipe.model is not None:
-        model = json.loads(recipe.model.to_json())
+        model = to_jsonable_python(model_file.fields_of(recipe.model))
         scripts[SCORER] = _script([_R / SCORER], spellings=_SPELLINGS, model=model)
     return scripts
 

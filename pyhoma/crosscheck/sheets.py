@@ -9,8 +9,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from pyhoma.arrays import Floats
+from pyhoma.scoring import model_file
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.spreadsheet import csv_bytes
 
@@ -66,21 +68,24 @@ def as_numbers(cells: list[str]) -> Floats:
 
 def model_tables(model: SignatureModel) -> dict[str, pd.DataFrame]:
     """Everything in a model's file: what it holds once, and what it holds for each column."""
-    stored = json.loads(model.to_json())
-    axes = np.array(stored["imputer"].pop("axes"))
+    stored, used = to_jsonable_python(model_file.fields_of(model)), model.formula.used
+    loadings = np.array(stored.pop("loadings") or np.empty((len(used), 0)))
+    stored.pop("imputer", None)
     per_column = {"feature": list(model.design.names)}
-    constants = {}
+    constants: dict[str, object] = {}
     for name, value in pd.json_normalize(stored, max_level=1).to_dict("records")[0].items():
-        if isinstance(value, list) and not name.startswith(("design.", "outcome.")):
+        if isinstance(value, list) and not name.startswith(("design.", "outcome.", "baseline.")):
             per_column[name] = value
+        elif name.startswith("baseline.") and isinstance(value, list):
+            constants |= {f"{name} {number}": one for number, one in enumerate(value, 1)}
         else:
             constants[name] = value if isinstance(value, float) else json.dumps(value)
-    # An axis may change its sign, so it is their product that counts.
+    # A factor may change its sign, so it is the loadings' product that counts.
     products = {
-        "imputer.axes_diagonal": (axes**2).sum(axis=1),
-        "imputer.axes_sums": axes @ axes.sum(axis=0),
+        "loadings_diagonal": (loadings**2).sum(axis=1),
+        "loadings_sums": loadings @ loadings.sum(axis=0),
     }
     return {
         "model_constants": pd.DataFrame([constants]),
-        "model_columns": pd.DataFrame(per_column | products),
+        "model_columns": pd.DataFrame(per_column | products)[used],
     }

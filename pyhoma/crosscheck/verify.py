@@ -22,7 +22,7 @@ from pyhoma.crosscheck.verification import Verification
 from pyhoma.errors import DataError
 from pyhoma.progress import track
 from pyhoma.provenance import hash_tables
-from pyhoma.scoring.model import load_model
+from pyhoma.scoring.model import SignatureModel, load_model
 from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
 from pyhoma.studyfile.plan import Plan
@@ -125,7 +125,7 @@ class _Findings:
             elif name in in_r:
                 self._compare(f"{name} (not saved)", None, table, in_r[name])
         if recipe.model is not None:
-            saved = self._saved_model()
+            saved = self._saved_model(recipe.model)
             for name, table in model_tables(recipe.model).items():
                 self._compare(_MODEL, saved.get(name), table, in_r.get(name, []))
         for name, table in recipe.unsaved().items():
@@ -183,12 +183,15 @@ class _Findings:
             self.faults.append(f"{file} is missing, or is no longer a table.")
             return None
 
-    def _saved_model(self) -> dict[str, Sheet]:
+    def _saved_model(self, rerun: SignatureModel) -> dict[str, Sheet]:
         self.seen.add(_MODEL)
         try:
             model = load_model(self.folder / _MODEL)
         except DataError as error:
             self.faults.append(str(error))
+            return {}
+        if model.original is not None and rerun.original is None:
+            self.seen.discard(_MODEL)  # A rerun saves another format, so its checksum must do.
             return {}
         return {name: Sheet.of(table) for name, table in model_tables(model).items()}
 

@@ -55,15 +55,6 @@ class Preparation:
         z, mean, sd = standardise(values, in_place=True)
         return cls(transform, imputer, mean, sd), z
 
-    def apply(self, x: Measurements) -> Floats:
-        """Complete values, in training SDs from the training mean."""
-        values = self.transform.apply(x)
-        if self.imputer:
-            self.imputer.fill(values)
-        values -= self.mean
-        values /= self.sd
-        return values
-
 
 def take(x: Measurements, rows: Ints | None = None, columns: Mask | None = None) -> Measurements:
     """Some of the rows and columns. It may share its arrays with `x`."""

@@ -25,13 +25,13 @@ def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]
     with warnings.catch_warnings():
         # rdata remarks on every class that it has no type for, and then reads the plain values.
         warnings.filterwarnings("ignore", category=UserWarning)
-        parsed = parser.parse_data(unpacked(path), altrep_constructor_dict=_sequences(path.name))
+        parsed = parse_r(path)
         convert = conversion.SimpleConverter(
             {**conversion.DEFAULT_CLASS_MAP, **_CLASSES},
             default_encoding=settings.encoding or parsed.extra.encoding or "utf-8",
         ).convert
         tables = {
-            name: value for name, value in _objects(parsed.object, convert) if _is_table(value)
+            name: value for name, value in objects_in(parsed.object, convert) if _is_table(value)
         }
         if not tables:
             raise DataError(f"{path.name} holds no data frame or named matrix. Save one by itself.")
@@ -42,6 +42,11 @@ def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]
             names[0] if settings.sheet is None else choose_sheet(settings.sheet, names, path.name)
         )
         return _frame(tables[name], convert, path.name)
+
+
+def parse_r(path: Path) -> Any:
+    """The file as rdata's tree of objects."""
+    return parser.parse_data(unpacked(path), altrep_constructor_dict=_sequences(path.name))
 
 
 def _sequences(name: str) -> dict[bytes, Any]:
@@ -124,23 +129,25 @@ def _pairs(node: Any) -> Iterator[tuple[Any, Any]]:
         node = node.value[1]
 
 
-def _attributes(value: Any) -> dict[bytes, Any]:
+def attributes_of(value: Any) -> dict[bytes, Any]:
+    """An object's attributes, by name."""
     return {tag.value.value: node for tag, node in _pairs(value.attributes)}
 
 
-def _objects(top: Any, convert: Callable[[Any], Any]) -> list[tuple[str, Any]]:
+def objects_in(top: Any, convert: Callable[[Any], Any]) -> list[tuple[str, Any]]:
+    """A workspace's objects with their names, or the one object of an .rds file."""
     return [(str(convert(tag)), value) for tag, value in _pairs(top)] or [("table", top)]
 
 
 def _is_table(value: Any) -> bool:
-    attributes = _attributes(value)
+    attributes = attributes_of(value)
     matrix = b"dimnames" in attributes and len(attributes[b"dim"].value) == 2
     return matrix or b"row.names" in attributes
 
 
 def _frame(value: Any, convert: Callable[[Any], Any], file: str) -> tuple[pd.DataFrame, list[Note]]:
     """Columns are converted one by one, as rdata would keep only one of two with the same name."""
-    attributes = _attributes(value)
+    attributes = attributes_of(value)
     if b"dimnames" in attributes:
         rows, names = map(convert, attributes[b"dimnames"].value)
         return pd.DataFrame(convert(value).to_numpy(), index=rows, columns=names), []

@@ -1,8 +1,9 @@
-"""A fitted signature that scores new people, with no R and no participant's row."""
+"""A fitted signature that scores new people, with no R and nothing of any participant."""
 
 import dataclasses
 import functools
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,22 +12,22 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
-from pyhoma.families import FAMILIES
+from pyhoma.families import FAMILIES, Family
 from pyhoma.files import write_file
-from pyhoma.measures.intervals import TAILS
 from pyhoma.measures.scores import is_above
 from pyhoma.prepare.codes import check_codes
-from pyhoma.prepare.design import find_columns
-from pyhoma.prepare.steps import Preparation, missing, take, unvarying
-from pyhoma.reading.cells import Measurements
-from pyhoma.reading.columns import suggest
+from pyhoma.prepare.design import Design, find_columns
+from pyhoma.prepare.steps import missing
+from pyhoma.reading.cells import Measurements, exact_values, scan
+from pyhoma.reading.columns import Names, suggest
 from pyhoma.reading.origin import name_of
 from pyhoma.scoring import model_file
+from pyhoma.scoring.ranges import FEW
 from pyhoma.wording import listing
 
-_FEW = 5  # with fewer values than this, one unusual column may be the people and not the scale
-_FEWEST_TO_SCALE = 10
+_SHIFTED_SDS = 2
 _USUAL_SDS = 3
+_REMEDY = "Convert them; or, if no factor is known, score with model.scaled_to(table)."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,58 +35,114 @@ class SignatureModel(model_file.Contents):
     """The signature, with all that it takes to prepare a new person's measurements."""
 
     def __repr__(self) -> str:
-        return (
-            f"SignatureModel of {self.outcome.name} ({self.outcome.family}, {self.protocol} "
-            f"protocol): {len(self.signature)} of {len(self.design.features)} features"
-        )
+        of = f" of {self.outcome.name}" if self.outcome.name else ""
+        kind = f"{self.outcome.family}, {self.protocol}"
+        return f"SignatureModel{of} ({kind}): {len(self.signature)} features"
+
+    @property
+    def design(self) -> Design:
+        """The columns that it reads."""
+        return self.formula.design
+
+    @property
+    def family(self) -> Family:
+        """The kind of outcome that it was built for."""
+        return FAMILIES[self.outcome.family]
+
+    @property
+    def knows_its_columns(self) -> bool:
+        """Whether it has every column's mean and SD, as an imported model may not."""
+        return not np.isnan(self.formula.sd).any()
 
     @functools.cached_property
     def signature(self) -> dict[str, float]:
-        """The chosen features, each with its coefficient per SD."""
-        pairs = zip(self.design.features, self.coefficients.tolist(), strict=False)
+        """The chosen features, each with its coefficient per SD, or per unit if it has no SD."""
+        coefficients = self.formula.weights * np.nan_to_num(self.formula.sd, nan=1)
+        pairs = zip(self.design.features, coefficients.tolist(), strict=False)
         return {name: coefficient for name, coefficient in pairs if coefficient}
 
-    def predict(self, table: pd.DataFrame) -> Floats:
-        """Per row, the probability of the positive class, or the outcome (logged if it was).
+    def terms(self) -> pd.DataFrame:
+        """The formula: the intercept, and each column's `weight` per unit after any log."""
+        formula, used = self.formula, self.formula.used
+        return pd.DataFrame(
+            {
+                "term": ["(Intercept)", *np.array(self.design.names, dtype=object)[used]],
+                "logged": [False, *self.design.is_logged[used]],
+                "weight": [formula.intercept, *formula.weights[used]],
+            }
+        )
 
-        Columns are found by name. Those of the signature and the covariates must be there; the
-        other features only help to impute. A row with no feature at all gets NaN.
+    def predict(self, table: pd.DataFrame) -> Floats:
+        """Per row, the probability, the outcome (logged if it was) or the log relative hazard.
+
+        Columns are found by name. A row that cannot be scored gets NaN, and `score_table` says
+        why. A whole column in other units is an error.
         """
-        return self.score(self._checked(table))
+        return self.score_table(table)["score"].to_numpy(copy=True)
 
     def score_table(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Per row: `score`, `class` for a binary outcome, and what the score had to fill in."""
-        x = self._checked(table)
-        scores, used = self.score(x), self.coefficients != 0
+        """Per row: `score`, any `class` or `risk`, what was filled in, and any `reason`."""
+        x, used = self.read(table), self.formula.used
+        self.check_units(x, name_of(table), _REMEDY)
+        self._check_codes(table)
+        reasons = np.array(self.formula.refusals(x), dtype=object)
+        link = np.where(pd.isna(reasons), self.formula.link(x), np.nan)
+        with np.errstate(invalid="ignore"):
+            scores = self.family.response(link)
         columns: dict[str, object] = {"score": scores}
         if self.outcome.classes and self.threshold is not None:
             called = np.array(self.outcome.classes)[is_above(scores, self.threshold).astype(int)]
             columns["class"] = np.where(np.isnan(scores), None, called.astype(object))
+        if self.baseline:
+            columns["risk"] = self.baseline.risk(link, self._entry(table))
         columns["n_imputed"] = missing(x)[:, used].sum(axis=1)
         columns["n_below_limit"] = 0 if x.below is None else x.below[:, used].sum(axis=1)
-        return pd.DataFrame(columns, index=table.index)
+        return pd.DataFrame(columns | {"reason": reasons}, index=table.index)
+
+    def risk(self, table: pd.DataFrame, horizon: float | None = None) -> Floats:
+        """Per row, a Cox model's probability of the event within `horizon`, by default its own.
+
+        It is NaN without a score, and where the horizon runs past the training cohort's follow-up.
+        """
+        if self.baseline is None:
+            raise DataError("Only a Cox model fitted by pyhoma has a baseline hazard. Use predict.")
+        return self.baseline.risk(self.predict(table), self._entry(table), horizon)
+
+    def _entry(self, table: pd.DataFrame) -> Floats | None:
+        if self.outcome.entry is None:
+            return None
+        return exact_values(table, Names.of(table).resolve(self.outcome.entry, "The model's entry"))
+
+    def check_units(self, x: Measurements, cohort: str, remedy: str) -> None:
+        """Refuse a cohort that has a whole column on another scale."""
+        if names := self.formula.other_units(x):
+            raise DataError(
+                f"In {cohort}, the values of {listing(names)} are on another scale than the "
+                f"model's: in other units, or logged in only one of the two. {remedy}"
+            )
 
     def off_scale(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The columns on a plainly different scale: `feature`, `median_shift_sd`, `in_signature`.
+        """The columns on a different scale: `feature`, `median_shift_sd`, `in_signature`.
 
-        In them, most values lie to one side of the middle 95% of the training cohort.
+        In them, most values lie over 2 SDs to one side of the training cohort's mean.
         """
         return self.shifted_columns(self.read(table))
 
     def shifted_columns(self, x: Measurements) -> pd.DataFrame:
         """`off_scale`, of what `read` gave."""
-        z = self.preparation.transform.apply(x)
-        z = (z - self.preparation.mean) / self.preparation.sd
+        formula, design = self.formula, self.design
+        z = (formula.transformed(x) - formula.mean) / formula.sd
         counts = (~np.isnan(z)).sum(axis=0)
-        beyond = (z < self.usual[0] - 1e-9).sum(axis=0), (z > self.usual[1] + 1e-9).sum(axis=0)
-        off = np.maximum(*beyond) > counts / 2
-        if off.sum() <= max(np.count_nonzero(counts) / 2, _FEW - 1):
-            off &= counts >= _FEW
+        off = np.maximum((z < -_SHIFTED_SDS).sum(0), (z > _SHIFTED_SDS).sum(0)) > counts / 2
+        if off.sum() <= max(np.count_nonzero(counts) / 2, FEW - 1):
+            off &= counts >= FEW
+        off &= design.marking((*design.features, *design.numeric))
+        off |= design.marking(formula.other_units(x))
         return pd.DataFrame(
             {
-                "feature": np.array(self.design.names, dtype=object)[off],
-                "median_shift_sd": [np.nanmedian(column) for column in z.T[off]],
-                "in_signature": self.coefficients[off] != 0,
+                "feature": np.array(design.names, dtype=object)[off],
+                "median_shift_sd": pd.DataFrame(z[:, off]).median().to_numpy(),
+                "in_signature": formula.weights[off] != 0,
             }
         )
 
@@ -94,59 +151,37 @@ class SignatureModel(model_file.Contents):
 
         This takes the cohort to be like the training cohort, so it hides any true difference.
         """
-        check_codes(table, list(self._measured(table).values()))
+        columns = find_columns(table, (*self.signature, *self.design.numeric))
+        check_codes(table, list(columns.values()))
         return self.rescaled(self.read(table), name_of(table))
 
     def rescaled(self, x: Measurements, cohort: str) -> "SignatureModel":
         """`scaled_to`, of what `read` gave."""
-        kept = ~(unvarying(x) & self.design.is_feature)
-        flat = [name for name in np.array(x.names)[unvarying(x)].tolist() if name in self.signature]
-        if flat or len(x.values) < _FEWEST_TO_SCALE:
-            why = f"{listing(flat)} must vary" if flat else f"it needs {_FEWEST_TO_SCALE} rows"
-            raise DataError(f"To scale {cohort} on its own, {why}.")
-        design = self.design.keeping(kept)
-        own, _ = Preparation.learn(take(x, columns=kept), design.is_logged, design.offset)
-        mean = np.where(design.is_feature, own.mean, self.preparation.mean[kept])
-        sd = np.where(design.is_feature, own.sd, self.preparation.sd[kept])
-        return dataclasses.replace(
-            self,
-            design=design,
-            preparation=dataclasses.replace(own, mean=mean, sd=sd),
-            usual=self.usual[:, kept],
-            coefficients=self.coefficients[kept],
-        )
+        return dataclasses.replace(self, formula=self.formula.rescaled(x, cohort), original=None)
 
     def read(self, table: pd.DataFrame) -> Measurements:
         """The model's columns of `table`, as numbers. Codes such as -99 are not looked for."""
-        columns = find_columns(table, (*self.design.features, *self.design.covariates))
-        if absent := [n for n in (*self.signature, *self.design.covariates) if n not in columns]:
-            near = suggest(absent[0], [str(label) for label in table.columns])
-            raise DataError(f"The model needs {listing(absent)}, not in {name_of(table)}. {near}")
-        return self.design.read(table, columns)
+        columns = needed_columns(table, self.design, self.signature)
+        # A version 1 model imputes from further features, which need not be readable.
+        spare = [name for name in self.design.features if name not in self.signature]
+        present = [name for name in spare if name in columns]
+        for block, cells in scan(table, [columns[name] for name in present]):
+            for name in np.array(present[block])[(cells.other | np.isinf(cells.values)).any(0)]:
+                del columns[name]
+        # A value that has no log costs its own row the score, and no other.
+        return dataclasses.replace(self.design, logged=()).read(table, columns)
 
-    def _measured(self, table: pd.DataFrame) -> dict[str, str]:
-        return find_columns(table, (*self.design.features, *self.design.numeric))
-
-    def _checked(self, table: pd.DataFrame) -> Measurements:
-        """`read`, refusing a code such as -99 by the training cohort, so even in a single row."""
-        x, columns = self.read(table), self._measured(table)
-        # A column that is nearly all zeros, or has a long tail, spreads past its middle 95%.
-        usual = np.array([self.usual[0], np.maximum(self.usual[1], _USUAL_SDS)])
-        ends, logged = self.preparation.mean + self.preparation.sd * usual, self.design.is_logged
-        ends[:, logged] = np.exp(ends[:, logged]) - self.design.offset
-        ends[0, np.abs(ends[0]) < 1e-9 * np.abs(ends[1])] = 0  # a zero, but for rounding
-        check_codes(table, list(columns.values()), ends[:, self.design.marking(columns)])
-        return x
-
-    def own_columns(self, x: Measurements) -> Measurements:
-        """The model's columns, out of a study's."""
-        return take(x, columns=pd.Index(x.names).isin(self.design.names))
-
-    def score(self, x: Measurements) -> Floats:
-        """The scores of what `read` gave."""
-        z = self.preparation.apply(x)
-        scores = FAMILIES[self.outcome.family].predict(z, self.intercept, self.coefficients)
-        return np.where(missing(x)[:, self.design.is_feature].all(axis=1), np.nan, scores)
+    def _check_codes(self, table: pd.DataFrame) -> None:
+        """A code such as -99 is judged by the training cohort, so even in a single row."""
+        design, formula = self.design, self.formula
+        columns = find_columns(table, (*self.signature, *design.numeric), design.features)
+        known = design.marking(columns) & ~np.isnan(formula.sd)
+        ends = formula.mean + formula.sd * np.array([[-_USUAL_SDS], [_USUAL_SDS]])
+        ends[:, design.is_logged] = np.exp(ends[:, design.is_logged]) - design.offset
+        ends[0] = np.fmax(ends[0], formula.ranges.value[0] - design.offset * design.is_logged)
+        names = [columns[name] for name in np.array(design.names, dtype=object)[known]]
+        check_codes(table, names, ends[:, known])
+        check_codes(table, [column for column in columns.values() if column not in names])
 
     def to_json(self) -> str:
         """The text that `save` writes."""
@@ -162,6 +197,10 @@ def load_model(path: str | os.PathLike[str]) -> SignatureModel:
     return SignatureModel(**vars(model_file.read(path)))
 
 
-def usual_range(z: Floats) -> Floats:
-    """The middle 95% of each prepared training column, which `off_scale` compares with."""
-    return np.quantile(z, TAILS, axis=0)
+def needed_columns(table: pd.DataFrame, design: Design, features: Iterable[str]) -> dict[str, str]:
+    """The table's spelling of the design's columns. It needs `features` and every covariate."""
+    columns = find_columns(table, (*design.features, *design.covariates))
+    if absent := [name for name in (*features, *design.covariates) if name not in columns]:
+        near = suggest(absent[0], [str(label) for label in table.columns])
+        raise DataError(f"The model needs {listing(absent)}, not in {name_of(table)}. {near}")
+    return columns

@@ -120,7 +120,7 @@ def test_r_redoes_the_signature(r, tmp_path, keywords):
         "tables/performance.csv value",
         "tables/coefficients.csv coefficient",
         "participants/scores.csv score",
-        "model.json imputer.axes_sums",
+        "model.json loadings_sums",
         "predictions (not saved) score",
     } <= in_r
 
@@ -245,7 +245,7 @@ def test_r_scores_new_people_as_predict_does(r, tmp_path):
     assert expected["score"].isna().sum() == 1
     assert expected["n_imputed"].iloc[1:].any() and expected["n_below_limit"].any()
     np.testing.assert_allclose(found["score"], expected["score"], rtol=1e-12)
-    for name in ("class", "n_imputed", "n_below_limit"):
+    for name in ("class", "n_imputed", "n_below_limit", "reason"):
         assert found[name].fillna("").tolist() == expected[name].fillna("").tolist()
     assert "needs these columns: Site" in done.stderr
     assert "a level that the model does not know: 3" in done.stderr

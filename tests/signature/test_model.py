@@ -121,7 +121,7 @@ def test_predicting_imports_no_r():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2, "more": 1}, "version 2.*Update pyhoma"),
+        ({"version": 3, "more": 1}, "version 3.*Update pyhoma"),
         ({"format": "other"}, "not a pyhoma model"),
         ({"coefficients": [1.0]}, "damaged.*coefficients"),
         ({"intercept": float("nan")}, "damaged.*intercept"),
@@ -187,7 +187,9 @@ def test_a_column_of_mostly_zeros_tells_codes_from_values(r):
 def test_a_cohort_in_other_units_may_hold_a_99(r):
     other = people(seed=1).eval("x0 = x0 * 100")
     other.loc[0, "x0"] = 99
-    assert list(quick(people(), external=other).scale["feature"]) == ["x0"]
+    assert list(quick(people(), external=other, scale_separately="external").scale["feature"]) == [
+        "x0"
+    ]
 
 
 @pytest.mark.parametrize(

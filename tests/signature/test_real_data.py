@@ -17,7 +17,7 @@ def test_metahit_with_more_features_than_people(r, shared):
     table, metabolites = real_data.metahit()
     logs = {"log": ["Homa.IR", *metabolites], "log_offset": 1e-3}
     study = quick(table, outcome="Homa.IR", features=metabolites, family="gaussian", **logs)
-    assert len(study.model.design.features) > study.cohorts["n"][0]
+    assert study.n_features > study.cohorts["n"][0]
     assert figure(study, metric="r")["value"] > 0.5
 
 
@@ -36,8 +36,8 @@ def test_two_lung_cohorts_on_the_names_that_they_share(r, shared):
         shared_features=True,
         scale_separately="external",
     )
-    assert len(study.model.design.features) == 137
-    assert "plainly different scale" in study.findings()[0]
+    assert study.n_features == 137
+    assert "different scale" in study.findings()[0]
     assert figure(study, "external")["value"] > 0.5
 
 

@@ -160,21 +160,21 @@ def test_labels_give_the_same_model_as_the_cut_off():
     assert "(high against low)" in quick(words, positive="high").findings()[0]
 
 
-def test_a_cohort_in_other_units_is_reported_first_and_can_be_scaled():
+def test_a_cohort_in_other_units_is_refused_and_can_be_scaled():
     train, other = people(), people(seed=1)
     micro = other.assign(x0=other["x0"] / 1000)
     assert quick(train, external=other).scale is None
-    plain = quick(train, external=micro)
-    assert "plainly different scale in 1 column (x0)" in plain.findings()[0]
+    with pytest.raises(DataError, match=r"'x0' are on another scale.*scale_separately"):
+        quick(train, external=micro)
     scaled = [quick(train, external=t, scale_separately="external") for t in (other, micro)]
     assert figure(scaled[1], "external")["value"] == figure(scaled[0], "external")["value"]
-    assert figure(scaled[1], "external")["value"] > figure(plain, "external")["value"]
+    assert "different scale in 1 of the model's columns (x0)" in scaled[1].findings()[0]
 
 
 def test_shared_features_leaves_out_what_a_cohort_lacks():
     other = people(seed=1).drop(columns="x0").rename(columns={"x1": "X1 "})
     study = quick(people(), external=other, shared_features=True)
-    assert study.model.design.features == ("x1", "x2", "x3", "x4", "x5")
+    assert list(study.coefficients["feature"]) == ["x1", "x2", "x3", "x4", "x5"]
     assert "of the external cohort (x0): not measured" in study.summary()
     assert "'X1 '" in study.provenance.notes[0]
 

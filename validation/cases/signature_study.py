@@ -98,8 +98,12 @@ def published_study(family: str) -> SignatureStudy:
 
 def published(study: SignatureStudy) -> Values:
     main = study.performance[study.performance["metric"].isin(["auc", "r"])]
+    formula = study.model.formula
     return {
-        "coefficients": [study.model.intercept, *study.model.coefficients],
+        "coefficients": [
+            formula.intercept + formula.signature_mean,
+            *study.coefficients["coefficient"],
+        ],
         "leave_one_out": study.scores["signature"]["internal"].predicted[0],
         "performance": main[["value", "lower", "upper"]],
         "change": study.change[["auc", "baseline_auc"]],

@@ -1,7 +1,8 @@
 # A metabolite signature by the nested protocol: the data ----
 
 family <- family_named(settings$family)
-cohorts <- open_cohorts(read_tables())
+tables <- read_tables()
+cohorts <- open_cohorts(tables)
 train <- cohorts$internal
 
 # The model ----
@@ -24,18 +25,24 @@ fit_split <- function(train, split) {
     at_lambda(cv, alpha, penalised)
   }
   fit <- best_run(lapply(settings$l1_ratio, tune), z, y, w, penalised, split$folds)
-  c(fit, steps, list(z = z, kept = kept, threshold = family$threshold(y, w), baseline = family$baseline(y, w, linear_predictor(z, fit))))
+  c(fit, steps, list(x = x, z = z, kept = kept, threshold = family$threshold(y, w), baseline = family$baseline(y, w, linear_predictor(z, fit))))
 }
 fit_whole <- function(train) {
   restart()
   fit_split(train, split_of(train, seq_along(train$y)))
 }
-predict_fit <- function(fit, x) family$response(linear_predictor(prepared(take(x, TRUE, fit$kept), fit), fit))
 
 model <- fit_whole(train)
 cv <- model$cv # the cv.glmnet object: plot(cv), coef(cv, s = "lambda.min")
 
 # Scores out of sample ----
+
+# Everybody is scored as by the saved model. An external participant whom it refuses is excluded.
+saved_for <- function(name, fit, x, rescaled = settings$scale_separately) {
+  if (name %in% rescaled) scaled_to(saved_model(fit), x) else saved_model(fit)
+}
+tables[-1] <- Map(function(people, name) scored_part(people, saved_for(name, model, people$x)), cohorts[-1], names(cohorts)[-1])
+cohorts <- open_cohorts(tables)
 
 # Each participant is scored by a fit that did not see them.
 cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
@@ -44,7 +51,7 @@ cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
   empty <- NULL
   for (r in repeats) for (split in splits$inner[[r]]) {
     fit <- fit_split(train, split)
-    predicted[-split$rows, r] <- family$rounded(predict_fit(fit, take(train$x, -split$rows)))
+    predicted[-split$rows, r] <- family$rounded(family$response(link_by(saved_model(fit), take(train$x, -split$rows))))
     if (length(fit$threshold)) threshold[-split$rows, r] <- fit$threshold
     if (length(risk)) risk[-split$rows, r] <- risk_of(fit, train$y[-split$rows], predicted[-split$rows, r])
     empty <- c(empty, all(fit$coefficients == 0))
@@ -53,8 +60,7 @@ cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
 }
 score_cohorts <- function(cohorts, fit = fit_whole(cohorts$internal), rescaled = settings$scale_separately) {
   external <- Map(cohorts[-1], names(cohorts)[-1], f = function(people, name) {
-    if (name %in% rescaled) fit <- scaled_to(fit, people$x)
-    score <- predict_fit(fit, people$x)
+    score <- family$response(link_by(saved_for(name, fit, people$x, rescaled), people$x))
     scored(people, score, fit$threshold, risk = risk_of(fit, people$y, score))
   })
   c(list(internal = cross_validate(cohorts$internal, splits)), external)

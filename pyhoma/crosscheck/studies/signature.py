@@ -41,8 +41,11 @@ def _forest_input(study: SignatureStudy) -> dict[str, dict[str, Floats]]:
 
 
 def _predictions(study: SignatureStudy) -> pd.DataFrame:
-    """What score.R must give for the participants of every cohort."""
+    """What score.R must give for the participants of every cohort in the model's units."""
+    model = study.model
+    used = {n: study.external.get(n, study.data).loc[rows] for n, rows in study.rows.items()}
     return pd.concat(
-        study.model.score_table(study.external.get(name, study.data).loc[rows]).assign(cohort=name)
-        for name, rows in study.rows.items()
+        model.score_table(table).assign(cohort=name)
+        for name, table in used.items()
+        if not model.formula.other_units(model.read(table))
     )

@@ -41,7 +41,7 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
         ax.set_xlim(0, 100)
-        title = marks.cut_note(len(shown), len(study.model.design.features), "most often chosen")
+        title = marks.cut_note(len(shown), study.n_features, "most often chosen")
         title *= len(shown) < len(table)
         label(ax, f"Chosen in % of {refits}", title=title)
         if shown.empty:

@@ -36,7 +36,7 @@ def heading(study: SignatureStudy) -> list[str]:
     """The title, then facts for the line below it."""
     return [
         f"Metabolite signature of {study.settings.outcome}",
-        counted(len(study.model.design.features), "feature"),
+        counted(study.n_features, "feature"),
         f"{study.protocol} protocol",
     ]
 

@@ -20,14 +20,14 @@ def sentences(study: SignatureStudy, cite: Citations) -> Iterator[str]:
 
 
 def _model(study: SignatureStudy, cite: Citations) -> Iterator[str]:
-    settings, outcome, design = study.settings, study.model.outcome, study.model.design
+    settings, outcome, design = study.settings, study.prepared.train.outcome, study.model.design
     target = study.family.describe(outcome)
     if outcome.cutoff is not None and settings.cutoff is None:
         target += f" ({study.procedure.wording.cutoff})"
     ratios = joined([f"{ratio:g}" for ratio in settings.l1_ratio], 99)
     yield (
         f"In {counted(study.cohorts['n'].iloc[0], 'row')}, {target} was modelled on "
-        f"{counted(len(design.features), 'feature')} by "
+        f"{counted(study.n_features, 'feature')} by "
         f"{study.family.regression} elastic-net regression in "
         f"glmnet {study.provenance.versions['glmnet']} {cite('glmnet')}, with "
         f"the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'at'} {ratios}."

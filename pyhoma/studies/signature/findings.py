@@ -7,6 +7,7 @@ import numpy as np
 
 from pyhoma.measures.assessment import CHANCE, NAMES
 from pyhoma.prepare.prepared import INTERNAL, whole_cohort
+from pyhoma.scoring.cohorts import miscalibration
 from pyhoma.studies.signature.fitted import FittedSignature
 from pyhoma.wording import counted, joined
 
@@ -16,7 +17,7 @@ _FEWEST_REFITS = 40  # for one to fall in each tail of an interval
 
 def answer(study: FittedSignature) -> list[str]:
     """What could mislead, then the model and its performance."""
-    return [*_scale(study), *_signature(study), *_performance(study)]
+    return [*_scale(study), *_signature(study), *_performance(study), *_calibration(study)]
 
 
 def further(study: FittedSignature) -> list[str]:
@@ -29,23 +30,19 @@ def _scale(study: FittedSignature) -> Iterator[str]:
         return
     scaled = study.cohorts.set_index("cohort")["scaled_separately"]
     for cohort, off in study.scale.groupby("cohort", sort=False):
-        names = off.sort_values("in_signature", ascending=False, kind="stable")["feature"]
+        then = "Check the units, as a true difference of that size is rare."
         if scaled[cohort]:
             then = "Its features were scaled by their own means and SDs."
-        elif off["in_signature"].any():
-            then = "Its figures may mislead: check the units, or name it in scale_separately."
-        else:
-            then = "Check the units."
         yield (
-            f"The {cohort} cohort is on a plainly different scale in {counted(len(off), 'column')} "
-            f"({joined(list(names))}), {off['in_signature'].sum()} of them in the model. {then}"
+            f"The {cohort} cohort is on a different scale in {len(off):,} of the model's columns "
+            f"({joined(list(off['feature']))}). {then}"
         )
 
 
 def _signature(study: FittedSignature) -> Iterator[str]:
-    model, target = study.model, study.family.describe(study.model.outcome)
+    model, target = study.model, study.family.describe(study.prepared.train.outcome)
     chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
-    among = f"{counted(len(model.design.features), 'feature')} in {study.cohorts['n'][0]:,} rows"
+    among = f"{counted(study.n_features, 'feature')} in {study.cohorts['n'][0]:,} rows"
     start = f"Under the {study.protocol} protocol, the signature of {target}"
     if not chosen:
         yield f"{start} is empty: it has none of {among}."
@@ -74,6 +71,12 @@ def _performance(study: FittedSignature) -> Iterator[str]:
             continue
         verdict = "" if row.lower > CHANCE[metric] else ", which is not clearly better than chance"
         yield f"{place}, the {NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+
+
+def _calibration(study: FittedSignature) -> Iterator[str]:
+    for cohort in study.external if study.model.signature else ():
+        figures = study.performance[study.performance["cohort"] == cohort]
+        yield from miscalibration(figures, f"In the {cohort} cohort")
 
 
 def _empty_fits(study: FittedSignature) -> Iterator[str]:

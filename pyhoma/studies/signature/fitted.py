@@ -80,6 +80,11 @@ class FittedSignature(Study):
         return FAMILIES[self.settings.family]
 
     @property
+    def n_features(self) -> int:
+        """How many features passed the filter, for the model to choose from."""
+        return int((self.coefficients["role"] == "feature").sum())
+
+    @property
     def rows(self) -> dict[str, pd.Index]:
         """By cohort, the labels of the rows that were scored."""
         cohorts = self.prepared.all.values()

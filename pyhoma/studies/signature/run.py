@@ -1,5 +1,6 @@
 """The metabolite signature study, from the user's tables to its result."""
 
+import dataclasses
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,10 @@ from pyhoma.families import FAMILIES
 from pyhoma.limits import MAX_LEVELS
 from pyhoma.prepare.cohorts import prepare
 from pyhoma.prepare.prepared import TRAINING, Rules
-from pyhoma.prepare.request import request
+from pyhoma.prepare.request import Request, request
 from pyhoma.prepare.steps import take, unvarying, usable_columns
 from pyhoma.reading.columns import check_roles
+from pyhoma.scoring.cohorts import scored_part
 from pyhoma.settings import check_applies, documented
 from pyhoma.studies.signature import notes, tables
 from pyhoma.studies.signature.change import follow_ups
@@ -47,10 +49,11 @@ def metabolite_signature(
     samples = prepare(asked, FAMILIES[given.family], procedure.rules(given, rules))
     _check(samples)
     protocol = procedure(samples)
-    visits, unfollowed = follow_ups(samples)
-    cohort_table = tables.characteristics(samples)
+    follow_ups(samples)  # for its checks, before R starts
     versions = session.versions()
     with notes.of_r() as r_notes:
+        samples = _scored(samples, protocol.refusals(samples), asked)
+        visits, unfollowed = follow_ups(samples)
         analysis = protocol.analyse(samples)
         rivals = protocol.rivals(samples)
         computed: dict[str, Any] = {
@@ -74,9 +77,21 @@ def metabolite_signature(
         n_fits=analysis.n_fits,
         n_empty_fits=analysis.n_empty,
         n_refits=len(analysis.refits),
-        cohort_table=cohort_table,
+        cohort_table=tables.characteristics(samples),
         **computed,
     )
+
+
+def _scored(
+    samples: Samples, refusals: dict[str, list[str | None]], asked: Request[SignatureSettings]
+) -> Samples:
+    """Without the external participants whom the saved model would not score."""
+    external, left_out = dict(samples.external), list(samples.left_out)
+    for name, reasons in refusals.items():
+        table = asked.external.get(name, asked.data)  # a test set is part of the first table
+        external[name], omissions = scored_part(external[name], reasons, table, name)
+        left_out += omissions
+    return dataclasses.replace(samples, external=external, left_out=tuple(left_out))
 
 
 def _check(samples: Samples) -> None:

@@ -11,7 +11,7 @@ from pyhoma.families import BINOMIAL
 from pyhoma.measures import assessment, curves
 from pyhoma.measures.scores import Scores
 from pyhoma.prepare.prepared import INTERNAL, TRAINING
-from pyhoma.prepare.steps import missing
+from pyhoma.prepare.steps import missing, take
 from pyhoma.studies.signature.change import FollowUp
 from pyhoma.studies.signature.protocols.protocol import Analysis, Protocol, Samples
 from pyhoma.studies.signature.protocols.stability import spread
@@ -33,20 +33,19 @@ def characteristics(samples: Samples) -> pd.DataFrame:
 
 def of_model(analysis: Analysis, samples: Samples, protocol: Protocol) -> Tables:
     """The coefficients, the tuning, and what the model met in each cohort."""
-    model = analysis.model
-    forced = ~model.design.is_feature
+    model, forced = analysis.model, ~analysis.design.is_feature
     coefficients = pd.DataFrame(
         {
-            "feature": model.design.names,
+            "feature": analysis.design.names,
             "role": np.where(forced, "covariate", "feature"),
-            "coefficient": model.coefficients,
-            "selected": (model.coefficients != 0) | forced,
+            "coefficient": analysis.coefficients,
+            "selected": (analysis.coefficients != 0) | forced,
             **spread(analysis.refits, forced),
             "interval": protocol.wording.interval,
         }
     )
     off_scale = (
-        ({"cohort": name}, model.shifted_columns(model.own_columns(sample.x)))
+        ({"cohort": name}, model.shifted_columns(model.formula.own_columns(sample.x)))
         for name, sample in samples.external.items()
     )
     return {
@@ -124,9 +123,9 @@ def _performance(analysis: Analysis, protocol: Protocol) -> pd.DataFrame:
 
 
 def _cohorts(analysis: Analysis, samples: Samples) -> pd.DataFrame:
-    model, rows = analysis.model, []
+    model, rows, kept = analysis.model, [], samples.design.marking(analysis.design.names)
     for cohort, sample in zip(analysis.scores, samples.all.values(), strict=True):
-        x, cutoff = model.own_columns(sample.x), sample.outcome.cutoff
+        x, cutoff = take(sample.x, columns=kept), sample.outcome.cutoff
         rows.append(
             {
                 "cohort": cohort,
@@ -143,7 +142,7 @@ def _cohorts(analysis: Analysis, samples: Samples) -> pd.DataFrame:
 
 
 def _tuning(analysis: Analysis) -> Tables:
-    is_feature, runs = analysis.model.design.is_feature, analysis.runs
+    is_feature, runs = analysis.design.is_feature, analysis.runs
     rows = [
         {
             "run": run.number,

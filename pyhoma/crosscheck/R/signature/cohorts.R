@@ -52,12 +52,3 @@ keep_columns <- function(cohorts, kept) {
   })
 }
 without_features <- function(cohorts) keep_columns(cohorts, !colnames(cohorts$internal$x$values) %in% settings$without)
-
-# For a cohort in other units: its features by its own means and SDs.
-scaled_to <- function(fit, x) {
-  kept <- fit$kept & (informative(x) | !is_feature(x))
-  own <- learn_steps(take(x, TRUE, kept))
-  for (name in c("mean", "sd")) own[[name]] <- ifelse(is_feature(x)[kept], own[[name]], fit[[name]][kept[fit$kept]])
-  fit[c(names(own), "kept", "coefficients")] <- c(own, list(kept, fit$coefficients[kept[fit$kept]]))
-  fit
-}

@@ -35,19 +35,18 @@ model_tables <- function(model, refits) {
     coefficients[c("median", "lower", "upper")] <- t(apply(refits, 2, quantile, c(0.5, 0.025, 0.975)))
     coefficients$selection_frequency <- pmax(colMeans(refits != 0), forced)
   }
-  # An axis of the imputer may change its sign, so it is the product of the axes that is compared.
-  axes <- model$imputer$axes
-  list(
+  saved <- saved_model(model)
+  tables <- list(
     coefficients = coefficients,
     tuning = stack_rows(function(run) run$summary, model$runs),
-    model_constants = data.frame(as.list(c(intercept = model$intercept, threshold = model$threshold))),
-    model_columns = data.frame(
-      feature, model[c("coefficients", "mean", "sd")],
-      usual_low = apply(model$z, 2, quantile, 0.025), usual_high = apply(model$z, 2, quantile, 0.975),
-      detection_limits = model$detection_limits, imputer = model$imputer[c("low", "high", "bend", "mean", "sd")],
-      imputer.axes_diagonal = rowSums(axes^2), imputer.axes_sums = c(axes %*% colSums(axes)), row.names = NULL
-    )
+    model_constants = data.frame(as.list(c(intercept = saved$intercept, threshold = model$threshold)))
   )
+  if (!length(saved$weights)) return(tables)
+  # A factor may change its sign, so it is the product of the loadings that is compared.
+  c(tables, list(model_columns = with(saved, data.frame(
+    feature = columns, weights, mean, sd, plausible = plausible, plausible_median = plausible_median, detection_limits = detection_limits,
+    loadings_diagonal = rowSums(loadings^2), loadings_sums = c(loadings %*% colSums(loadings)), row.names = NULL
+  ))))
 }
 
 # Each cohort's counts, and its scores by the saved model.
@@ -59,7 +58,9 @@ cohort_tables <- function(cohorts, model) {
       counts <- list(n = length(people$y), n_imputed = sum(unknown(x)), n_below_limit = sum(!is.na(x$limits)))
       data.frame(c(counts, family$counts(people, model)))
     }),
-    predictions = stack_named(cohorts, "cohort", function(people) score_people(people$table)),
+    predictions = stack_named(cohorts, "cohort", function(people) {
+      tryCatch(score_people(people$table), other_units = function(error) NULL)
+    }),
     separated = data.frame(part = separated)
   )
 }

@@ -12,10 +12,9 @@ from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.measures.scores import Scores
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.independence import check_nested
-from pyhoma.prepare.prepared import INTERNAL, Rules
-from pyhoma.prepare.steps import take
+from pyhoma.prepare.prepared import INTERNAL, Cohort, Rules
 from pyhoma.rng import RRandom
-from pyhoma.scoring.model import SignatureModel, usual_range
+from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols.permutation import permutation_test
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline, by_row
 from pyhoma.studies.signature.protocols.protocol import (
@@ -86,18 +85,23 @@ class Nested(Protocol):
         self.splits = [self.splitter.inner(rng, rows, settings.n_folds) for rows in outside]
         rng = RRandom(settings.seed, settings.sample_kind)
         self.whole = self.splitter.inner(rng, np.arange(len(train.rows)), settings.n_folds)
+        self._fits: dict[tuple[str, ...], tuple[Pipeline, Fit, SignatureModel]] = {}
+
+    def refusals(self, samples: Samples) -> dict[str, list[str | None]]:
+        model = self._fitted(samples)[2]
+        return {
+            name: self._scorer(model, name, sample).formula.refusals(
+                model.formula.own_columns(sample.x)
+            )
+            for name, sample in samples.external.items()
+        }
 
     def analyse(self, samples: Samples, *, in_full: bool = True) -> Analysis:
-        settings = self.settings
-        pipeline, fit = self._pipeline(samples).piloted(settings, self.whole.folds)
-        model = self._model(samples, fit)
-        external = {}
-        for name, sample in samples.external.items():
-            scorer = model
-            if name in settings.scale_separately:
-                scorer = model.rescaled(model.own_columns(sample.x), f"the {name} cohort")
-            predicted = scorer.score(scorer.own_columns(sample.x))
-            external[name] = cohort_scores(sample, predicted, model.threshold)
+        settings, (pipeline, fit, model) = self.settings, self._fitted(samples)
+        external = {
+            name: self._scores(self._scorer(model, name, sample), sample)
+            for name, sample in samples.external.items()
+        }
         internal, n_empty = self._cross_validate(pipeline, samples)
         refits, permutation = np.empty((0, fit.kept.sum())), None
         if in_full and settings.n_bootstrap:
@@ -106,6 +110,8 @@ class Nested(Protocol):
             permutation = permutation_test(pipeline, self.splits, internal, settings)
         return Analysis(
             model=model,
+            design=samples.design.keeping(fit.kept),
+            coefficients=fit.coefficients,
             scores={INTERNAL: internal, **external},
             runs=[Run(1, t.net.l1_ratio, t.pilot, t is pipeline.chosen) for t in pipeline.tuners],
             tuning_folds=self.whole.folds[None],
@@ -159,29 +165,31 @@ class Nested(Protocol):
         """The scores of an unpenalised model of the covariates, on the same folds."""
         samples = samples.without(samples.design.features)
         pipeline = self._pipeline(samples)
-        fit = pipeline.fit(self.whole)
-        scores = {INTERNAL: self._cross_validate(pipeline, samples)[0]}
-        for name, sample in samples.external.items():
-            z = fit.preparation.apply(sample.x)
-            predicted = self.family.predict(z, fit.intercept, fit.coefficients)
-            scores[name] = cohort_scores(sample, predicted, self.threshold(pipeline.target))
-        return scores
+        model = self.saved(pipeline.formula(pipeline.fit(self.whole)), samples.train)
+        external = {name: self._scores(model, sample) for name, sample in samples.external.items()}
+        return {INTERNAL: self._cross_validate(pipeline, samples)[0], **external}
 
     def _pipeline(self, samples: Samples) -> Pipeline:
         train, settings = samples.train, self.settings
         return Pipeline(samples.design, train.x, train.target, self.family, settings.max_missing)
 
-    def _model(self, samples: Samples, fit: Fit) -> SignatureModel:
-        return SignatureModel(
-            protocol=self.name,
-            outcome=samples.train.outcome,
-            design=samples.design.keeping(fit.kept),
-            preparation=fit.preparation,
-            usual=usual_range(fit.preparation.apply(take(samples.train.x, columns=fit.kept))),
-            intercept=fit.intercept,
-            coefficients=fit.coefficients,
-            threshold=self.threshold(samples.train.target),
-        )
+    def _fitted(self, samples: Samples) -> tuple[Pipeline, Fit, SignatureModel]:
+        """The fit to the whole training cohort, made once for each set of features."""
+        if (key := samples.design.features) not in self._fits:
+            pipeline, fit = self._pipeline(samples).piloted(self.settings, self.whole.folds)
+            self._fits[key] = pipeline, fit, self.saved(pipeline.formula(fit), samples.train)
+        return self._fits[key]
+
+    def _scorer(self, model: SignatureModel, name: str, sample: Cohort) -> SignatureModel:
+        x, cohort = model.formula.own_columns(sample.x), f"the {name} cohort"
+        if name in self.settings.scale_separately:
+            model = model.rescaled(x, cohort)
+        model.check_units(x, cohort, "Convert them, or name the cohort in scale_separately.")
+        return model
+
+    def _scores(self, model: SignatureModel, sample: Cohort) -> Scores:
+        link = model.formula.link(model.formula.own_columns(sample.x))
+        return cohort_scores(sample, self.family.response(link), model.threshold)
 
     def _cross_validate(self, pipeline: Pipeline, samples: Samples) -> tuple[Scores, int]:
         target, n_jobs = pipeline.target, self.settings.n_jobs

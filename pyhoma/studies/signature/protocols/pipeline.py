@@ -18,6 +18,7 @@ from pyhoma.parallel import run_tasks
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.steps import Preparation, missing, take, usable_columns
 from pyhoma.reading.cells import Measurements
+from pyhoma.scoring.formula import Formula
 from pyhoma.studies.signature.protocols.splits import Split
 from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.target import Target
@@ -52,7 +53,7 @@ class Pipeline:
 
     def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
         """The pipeline with its tuners, and its fit to the whole cohort, which is their pilot."""
-        kept, preparation, z = self._prepare(np.arange(len(self.target)), for_new_rows=True)
+        kept, preparation, z = self._prepare(np.arange(len(self.target)))
         nets = [
             Net(self.family.name, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio
         ]
@@ -72,7 +73,7 @@ class Pipeline:
 
     def fit(self, split: Split) -> Fit:
         """Learn every step from the rows of `split`."""
-        kept, preparation, z = self._prepare(split.rows, for_new_rows=False)
+        kept, preparation, z = self._prepare(split.rows)
         target, penalty = self.target.take(split.rows), self.design.is_feature[kept].astype(float)
         if not penalty.any():
             plain = self.family.fit(z, target)
@@ -82,20 +83,28 @@ class Pipeline:
         return Fit(kept, preparation, best.intercept, best.coefficients)
 
     def hold_out(self, split: Split) -> HeldOut:
-        """Fit on the rows of `split`, and score the others."""
+        """Fit on the rows of `split`, and score the others as that fit would once it is saved.
+
+        Whom it would refuse stays in, with an implausible value taken as missing.
+        """
         fit = self.fit(split)
         others = np.delete(np.arange(len(self.target)), split.rows)
-        z = fit.preparation.apply(take(self.x, others, fit.kept))
-        scores = self.family.predict(z, fit.intercept, fit.coefficients)
-        return HeldOut(
-            self.family.rankable(scores),
-            not fit.coefficients[self.design.is_feature[fit.kept]].any(),
-        )
+        formula = self.formula(fit, split.rows)
+        scores = self.family.response(formula.link(take(formula.own_columns(self.x), others)))
+        return HeldOut(self.family.rankable(scores), not formula.design.features)
 
-    def _prepare(self, rows: Ints, *, for_new_rows: bool) -> tuple[Mask, Preparation, Floats]:
+    def formula(self, fit: Fit, rows: Ints | None = None) -> Formula:
+        """The fit to these rows, or to all, as it is saved."""
+        used = fit.kept.copy()
+        used[fit.kept] = counts = (fit.coefficients != 0) | ~self.design.is_feature[fit.kept]
+        scaling = fit.preparation.mean[counts], fit.preparation.sd[counts]
+        x, design = take(take(self.x, columns=used), rows), self.design.keeping(used)
+        return Formula.learn(design, x, fit.intercept, fit.coefficients[counts], scaling)
+
+    def _prepare(self, rows: Ints) -> tuple[Mask, Preparation, Floats]:
         x = take(self.x, rows)
         kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
-        impute = for_new_rows or bool(missing(self.x)[:, kept].any())
+        impute = bool(missing(x)[:, kept].any())
         logged, offset = self.design.is_logged[kept], self.design.offset
         return kept, *Preparation.learn(take(x, columns=kept), logged, offset, impute=impute)
 

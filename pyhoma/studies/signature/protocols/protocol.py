@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,8 +12,12 @@ from pyhoma.families import FAMILIES
 from pyhoma.measures.assessment import Figure
 from pyhoma.measures.scores import Scores
 from pyhoma.models.elastic_net.tuning import Tuned
+from pyhoma.prepare.design import Design
 from pyhoma.prepare.prepared import Cohort, Prepared, Rules
+from pyhoma.scoring.formula import Formula
 from pyhoma.scoring.model import SignatureModel
+from pyhoma.scoring.model_file import Training
+from pyhoma.scoring.rounding import cutoff_near
 from pyhoma.studies.signature.protocols.permutation import PermutationTest
 from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.target import Target
@@ -35,10 +39,12 @@ class Analysis:
     """A model, how it was tuned, and its scores of people whom it had not seen."""
 
     model: SignatureModel
+    design: Design  # of the columns that passed the filter, of which the model keeps some
+    coefficients: Floats  # theirs, per SD
     scores: dict[str, Scores]  # by cohort: "internal", then the external ones
     runs: list[Run]
     tuning_folds: Ints  # theirs: runs x rows, or one row that all share
-    refits: Floats  # resamples or runs x the model's columns, per SD
+    refits: Floats  # resamples or runs x those columns, per SD
     n_fits: int  # behind the internal estimate
     n_empty: int  # of those, the fits that chose no feature
     baseline_scores: Floats  # of the training cohort, for the analysis of change
@@ -84,6 +90,18 @@ class Protocol(ABC):
     @abstractmethod
     def analyse(self, samples: Samples, *, in_full: bool = True) -> Analysis:
         """The model and its scores. `in_full` adds what a mere comparison does not need."""
+
+    def refusals(self, samples: Samples) -> dict[str, list[str | None]]:
+        """By external cohort and participant, why the saved model gives no score, if it judges."""
+        return {}
+
+    def saved(self, formula: Formula, train: Cohort) -> SignatureModel:
+        """The model as it is saved."""
+        outcome, link = train.outcome, formula.link(formula.own_columns(train.x))
+        if outcome.cutoff is not None and self.settings.cutoff is None:
+            outcome = replace(outcome, cutoff=cutoff_near(outcome.cutoff, train.measured.y))
+        threshold, training = self.threshold(train.target), Training.of(link)
+        return SignatureModel(self.name, outcome, formula, threshold, training=training)
 
     def rivals(self, samples: Samples) -> dict[str, dict[str, Scores]]:
         """The scores of the models that the signature is compared with, by model and cohort."""

@@ -13,15 +13,16 @@ from pyhoma.families import Family
 from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.measures.scores import Scores
 from pyhoma.models.elastic_net.settings import NetSettings
-from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner, consistent_model, tune_runs
+from pyhoma.models.elastic_net.tuning import Net, Tuner, consistent_model, tune_runs
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.prepared import INTERNAL, TRAINING, Cohort, Rules
-from pyhoma.prepare.steps import Preparation, Transform, missing
+from pyhoma.prepare.steps import Transform, missing
 from pyhoma.prepare.transform import standardise
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
-from pyhoma.scoring.model import SignatureModel, usual_range
+from pyhoma.scoring.formula import Formula
+from pyhoma.scoring.rounding import three_digits
 from pyhoma.studies.signature.protocols.protocol import (
     Analysis,
     Protocol,
@@ -105,9 +106,14 @@ class Published(Protocol):
         net = Net(self.family.name, settings.l1_ratio[0], "mse", "min")
         z = scaled[TRAINING][0]
         tuner, runs = tune_runs(net, z, train.target.y, self.run_folds, n_jobs=settings.n_jobs)
-        model = self._model(samples, runs, *scaled[TRAINING])
+        intercept = float(np.median([run.intercept for run in runs]))
+        coefficients = consistent_model(np.array([run.coefficients for run in runs]))
+        # Other cohorts get these coefficients per SD of their own, so they must be saved exactly.
+        scaling = scaled[TRAINING][1], three_digits(scaled[TRAINING][2])
+        formula = Formula.learn(samples.design, train.x, intercept, coefficients, scaling)
+        model = self.saved(formula, train)
         predicted = {
-            name: self.family.predict(own, model.intercept, model.coefficients)
+            name: self.family.predict(own, intercept, coefficients)
             for name, (own, _, _) in scaled.items()
         }
         internal, n_empty = self._leave_one_out(tuner, z, train)
@@ -116,12 +122,14 @@ class Published(Protocol):
             for name, sample in samples.external.items()
         }
         in_sample = {
-            name: self.family.refit(own[:, model.coefficients != 0], cohort.target)
+            name: self.family.refit(own[:, coefficients != 0], cohort.target)
             for (name, cohort), (own, _, _) in zip(scores.items(), scaled.values(), strict=True)
             if in_full
         }
         return Analysis(
             model=model,
+            design=samples.design,
+            coefficients=coefficients,
             scores=scores,
             runs=[Run(number, net.l1_ratio, run, True) for number, run in enumerate(runs, 1)],
             tuning_folds=self.run_folds,
@@ -149,23 +157,6 @@ class Published(Protocol):
             "cross-validation. The signature holds the features chosen in every run, at their "
             "median coefficient. Internal performance was estimated by leave-one-out, tuned afresh "
             "each time."
-        )
-
-    def _model(
-        self, samples: Samples, runs: list[Tuned], z: Floats, mean: Floats, sd: Floats
-    ) -> SignatureModel:
-        """missForest cannot fill in a new row, so the saved model gets pyhoma's own imputer."""
-        design, train = samples.design, samples.train
-        preparation, _ = Preparation.learn(train.x, design.is_logged, design.offset)
-        return SignatureModel(
-            protocol=self.name,
-            outcome=train.outcome,
-            design=design,
-            preparation=dataclasses.replace(preparation, mean=mean, sd=sd),
-            usual=usual_range(z),
-            intercept=float(np.median([run.intercept for run in runs])),
-            coefficients=consistent_model(np.array([run.coefficients for run in runs])),
-            threshold=self.threshold(train.target),
         )
 
     def _leave_one_out(self, tuner: Tuner, z: Floats, train: Cohort) -> tuple[Scores, int]:

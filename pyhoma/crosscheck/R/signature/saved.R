@@ -1,0 +1,89 @@
+# A fit as it is saved: exact weights, and rounded numbers to fill gaps and refuse values ----
+
+nudge <- 1e-6 # so that no tie is decided by a rounding error
+tidy <- function(v) replace(v, TRUE, as.numeric(sprintf("%.12g", v)))
+nearest <- function(v, unit) tidy(floor(v / unit + 0.5 + nudge) * unit)
+three_digits <- function(v) nearest(v, 10^floor(log10(abs(v) + (v == 0)) + nudge - 2))
+unit_below <- function(size) { # the largest of ... 0.5, 1, 2, 5, 10 ... within it
+  size <- (size + (size == 0)) * (1 + nudge)
+  power <- 10^floor(log10(size))
+  power * ifelse(size >= 5 * power, 5, ifelse(size >= 2 * power, 2, 1))
+}
+coarse_mean <- function(mean, sd) nearest(mean, unit_below(0.7 * sd))
+outwards <- function(end, side) tidy(side * ceiling(side * end / unit_below(abs(end) / 4) - nudge) * unit_below(abs(end) / 4))
+
+# One column's range for a value, and for a cohort's median size.
+plausible_ends <- function(values, logged) {
+  side <- c(-1, 1)
+  moments <- function(v) {
+    s <- if (all(is.na(v))) list(z = v, mean = 0, sd = 1) else standardise(cbind(v))
+    c(s, list(centre = coarse_mean(s$mean, s$sd), farthest = side * range(0, s$z, na.rm = TRUE) * s$sd, skew = sum(s$z^3, na.rm = TRUE)))
+  }
+  around <- function(s, reach) s$centre + side * reach * pmax(ceiling(1.5 * s$farthest / reach), 1)
+  plain <- moments(values)
+  logs <- moments(log(replace(abs(values), values == 0, NA)))
+  linear <- around(plain, 10 * plain$sd)
+  ends <- exp(around(logs, pmax(c(8, 7) * logs$sd, pmin(log(c(20, 5)), 20 * logs$sd))))
+  lowest <- min(values, Inf, na.rm = TRUE)
+  if (lowest == 0) ends[1] <- 0
+  if (-logs$skew > abs(plain$skew) + nudge && !logged && plain$mean < 4 * plain$sd) ends[1] <- linear[1]
+  median <- exp(logs$centre + side * max(2 * logs$sd, min(log(4), 8 * logs$sd)))
+  unname(c(outwards(if (lowest < 0) linear else ends, side), outwards(median, side)))
+}
+
+learn_loadings <- function(values) {
+  k <- seq_len(max(min(3, dim(values) - 1), 0))
+  if (!length(k)) return(matrix(0, ncol(values), 0))
+  z <- pmin(pmax(standardise(values)$z, -3), 3)
+  found <- svd(replace(z, is.na(z), 0) / sqrt(nrow(z)), nu = 0)
+  variances <- pmax(found$d^2, 1e-12)
+  axes <- found$v[, k, drop = FALSE]
+  nearest(t(t(axes) * ifelse(colSums(axes) + axes[1, ] < 0, -1, 1) * sqrt(variances[k] - variances[length(k) + 1])), 0.2)
+}
+
+# `fit` has the intercept, and a coefficient, mean and SD for each column of `x`.
+saved_model <- function(fit, x = fit$x) {
+  used <- fit$coefficients != 0 | !is_feature(x)
+  x <- take(x, TRUE, used)
+  weights <- unname(fit$coefficients / fit$sd)[used]
+  model <- list(design = design, columns = colnames(x$values), weights = weights, intercept = fit$intercept - sum(weights * fit$mean[used]))
+  model$signature_mean <- sum((weights * fit$mean[used])[is_feature(x)])
+  if (!any(used)) return(model)
+  steps <- learn_transform(x)
+  logged <- logged_in(x, model)
+  shifted <- with_offset(x, model)
+  ends <- sapply(seq_along(weights), function(j) plausible_ends(shifted[, j], logged[j]))
+  bound <- steps$detection_limits$bound
+  step <- three_digits(steps$detection_limits$step)
+  unit <- unit_below(pmin(step, ifelse(bound > 0, bound, abs(bound + design$offset * logged)) / 2))
+  sd <- three_digits(fit$sd[used])
+  c(model, list(
+    mean = coarse_mean(fit$mean[used], sd), sd = sd,
+    plausible = list(low = ends[1, ], high = ends[2, ]), plausible_median = list(low = ends[3, ], high = ends[4, ]),
+    detection_limits = list(bound = tidy((ceiling(bound / unit - nudge) - 1) * unit) * (bound != 0), step = step),
+    loadings = learn_loadings(transformed(x, steps))
+  ))
+}
+own_columns <- function(x, model) take(x, TRUE, colnames(x$values) %in% model$columns)
+link_by <- function(model, x) if (length(model$weights)) link_of(own_columns(x, model), model) else rep(model$intercept, nrow(x$values))
+
+# For a cohort in other units: its features by its own means and SDs.
+scaled_to <- function(model, x) {
+  x <- own_columns(x, model)
+  if (!length(model$weights)) return(model)
+  theirs <- is_feature(x)
+  found <- standardise(transformed(x, learn_transform(x)))
+  own <- saved_model(x = x, list(
+    intercept = model$intercept + model$signature_mean, coefficients = model$weights * model$sd,
+    mean = found$mean * theirs, sd = ifelse(theirs, found$sd, model$sd)
+  ))
+  own$mean <- ifelse(theirs, own$mean, model$mean)
+  for (part in c("plausible", "plausible_median", "detection_limits")) own[[part]] <- Map(ifelse, list(theirs), own[[part]], model[[part]]) |> setNames(names(own[[part]]))
+  own
+}
+
+# An external cohort's table, without those whom the model gives no score.
+scored_part <- function(people, model) {
+  if (!length(model$weights)) return(people$table)
+  people$table[is.na(refusals(own_columns(people$x, model), model)), , drop = FALSE]
+}

@@ -1,0 +1,70 @@
+"""A study's cohort under a saved model: who gets a score, and whether the scores hold there."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.errors import DataError
+from pyhoma.families import FAMILIES
+from pyhoma.prepare.prepared import Cohort
+from pyhoma.prepare.steps import take
+from pyhoma.provenance import Omission
+from pyhoma.reading.origin import name_of, row_names
+
+_LOST_TO_CALIBRATION = 0.1  # of R², against the squared correlation
+
+
+def scored_part(
+    cohort: Cohort, refusals: Sequence[str | None], table: pd.DataFrame, name: str
+) -> tuple[Cohort, list[Omission]]:
+    """The participants whom the model scores, and a record of the others in `table`."""
+    reasons = pd.Series(refusals, dtype=object)
+    rows = np.flatnonzero(reasons.isna())
+    if len(rows) == len(reasons):
+        return cohort, []
+    if len(rows) <= len(reasons) / 2:
+        raise DataError(
+            f"The model can score only {len(rows):,} of the {len(reasons):,} participants in "
+            f"{name_of(table)}. The commonest reason: {reasons.mode()[0]}."
+        )
+    named = table.loc[cohort.rows] if table.index.is_unique else cohort.described
+    omissions = [
+        Omission("rows", f"no score ({reason})", row_names(named, (reasons == reason).values), name)
+        for reason in reasons.dropna().unique()
+    ]
+    measured, outcome = cohort.measured.take(rows), cohort.outcome
+    return dataclasses.replace(
+        cohort,
+        rows=cohort.rows[rows],
+        x=take(cohort.x, rows),
+        measured=measured,
+        target=FAMILIES[outcome.family].target(outcome, measured, name_of(table)),
+        groups=None if cohort.groups is None else pd.factorize(cohort.groups[rows])[0],
+        labels={name: codes[rows] for name, codes in cohort.labels.items()},
+        follow_up={name: values[rows] for name, values in cohort.follow_up.items()},
+        described=cohort.described.iloc[rows],
+    ), omissions
+
+
+def miscalibration(performance: pd.DataFrame, place: str) -> Iterator[str]:
+    """A sentence, if one cohort's figures show that the scores cannot be taken at face value."""
+    if faults := list(_faults({row.metric: row for row in performance.itertuples()})):
+        yield f"{place}, the model is miscalibrated: {'; and '.join(faults)}."
+
+
+def _faults(figures: Mapping[str, Any]) -> Iterator[str]:
+    def shown(name: str, row: Any) -> str:
+        return f"({name} {row.value:z.2f}, 95% interval {row.lower:z.2f} to {row.upper:z.2f})"
+
+    if (row := figures.get("calibration_intercept")) and row.lower * row.upper > 0:
+        side = "low" if row.value > 0 else "high"
+        yield f"its risks are too {side} {shown('calibration intercept', row)}"
+    if (row := figures.get("calibration_slope")) and (row.lower - 1) * (row.upper - 1) > 0:
+        side = "close together" if row.value > 1 else "far apart"
+        yield f"its scores are too {side} {shown('calibration slope', row)}"
+    r2, r = figures.get("r2"), figures.get("r")
+    if r2 and r and r.lower > 0 and r.value**2 - r2.value > _LOST_TO_CALIBRATION:
+        yield f"its R² is {r2.value:z.2f}, and would be {r.value**2:.2f} if it were recalibrated"
