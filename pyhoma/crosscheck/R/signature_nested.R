@@ -1,8 +1,7 @@
 # A metabolite signature by the nested protocol: the data ----
 
 family <- family_named(settings$family)
-tables <- read_tables()
-cohorts <- open_cohorts(tables)
+cohorts <- open_cohorts(read_tables())
 train <- cohorts$internal
 
 # The model ----
@@ -41,8 +40,7 @@ cv <- model$cv # the cv.glmnet object: plot(cv), coef(cv, s = "lambda.min")
 saved_for <- function(name, fit, x, rescaled = settings$scale_separately) {
   if (name %in% rescaled) scaled_to(saved_model(fit), x) else saved_model(fit)
 }
-tables[-1] <- Map(function(people, name) scored_part(people, saved_for(name, model, people$x)), cohorts[-1], names(cohorts)[-1])
-cohorts <- open_cohorts(tables)
+cohorts[-1] <- Map(function(people, name) scored_part(people, saved_for(name, model, people$x)), cohorts[-1], names(cohorts)[-1])
 
 # Each participant is scored by a fit that did not see them.
 cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {

@@ -82,8 +82,11 @@ scaled_to <- function(model, x) {
   own
 }
 
-# An external cohort's table, without those whom the model gives no score.
+# A cohort without those whom the model gives no score.
 scored_part <- function(people, model) {
-  if (!length(model$weights)) return(people$table)
-  people$table[is.na(refusals(own_columns(people$x, model), model)), , drop = FALSE]
+  if (!length(model$weights)) return(people)
+  rows <- is.na(refusals(own_columns(people$x, model), model))
+  for (part in c("value", "y", "w", "unit")) people[[part]] <- people[[part]][rows]
+  people[c("table", "x", "unit")] <- list(people$table[rows, , drop = FALSE], take(people$x, rows), codes_of(people$unit))
+  people
 }
