@@ -96,7 +96,7 @@ def test_an_altered_model_fails(r, tmp_path):
     study = pyhoma.metabolite_signature(cohort(), family="gaussian", **NESTED)
     path = write(study, tmp_path) / "model.json"
     model = json.loads(path.read_text())
-    model["coefficients"][0] += 1e-7
+    model["weights"][0] += 1e-7
     model["imputer"]["axes"][2][0] *= -1
     model["design"]["logged"] = ["m1"]
     path.write_text(json.dumps(model))

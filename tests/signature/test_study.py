@@ -164,7 +164,7 @@ def test_a_cohort_in_other_units_is_refused_and_can_be_scaled():
     train, other = people(), people(seed=1)
     micro = other.assign(x0=other["x0"] / 1000)
     assert quick(train, external=other).scale is None
-    with pytest.raises(DataError, match=r"'x0' are on another scale.*scale_separately"):
+    with pytest.raises(pyhoma.DataError, match=r"'x0' are on another scale.*scale_separately"):
         quick(train, external=micro)
     scaled = [quick(train, external=t, scale_separately="external") for t in (other, micro)]
     assert figure(scaled[1], "external")["value"] == figure(scaled[0], "external")["value"]
