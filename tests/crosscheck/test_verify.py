@@ -97,14 +97,14 @@ def test_an_altered_model_fails(r, tmp_path):
     path = write(study, tmp_path) / "model.json"
     model = json.loads(path.read_text())
     model["weights"][0] += 1e-7
-    model["imputer"]["axes"][2][0] *= -1
+    model["mean"][0] += 1
     model["design"]["logged"] = ["m1"]
     path.write_text(json.dumps(model))
     (tmp_path / "score.R").write_text("score_people <- function(people) 0")
     found = verified(tmp_path)
     assert found.faults == ("score.R has been edited since it was written.",)
     altered = {q.column for q in found.quantities if found.verdict(q) == "altered"}
-    assert altered == {"coefficients", "imputer.axes_sums", "design.logged"}
+    assert altered == {"weights", "mean", "design.logged"}
 
 
 def test_a_folder_with_participants_needs_no_other_file(folder, tmp_path):
