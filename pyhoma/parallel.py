@@ -2,9 +2,10 @@
 
 import functools
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 import joblib
 
@@ -20,16 +21,80 @@ def run_tasks(
     """`function` of each task, in order.
 
     Whatever is random must already be in the tasks, so that no result depends on the workers.
-    A cluster needs `function` and the tasks to pickle.
+    Other processes need `function` and the tasks to pickle.
     """
-    # joblib would scatter an argument over a Dask cluster, where it is lost with its worker.
-    calls = (joblib.delayed(functools.partial(function, task))() for task in tasks)
-    done = []
+    calls = [functools.partial(function, task) for task in tasks]
+    done = {}
     with _ending_r_on_interrupt(), track(label, len(tasks)) as advance:
-        for result in joblib.Parallel(n_jobs, prefer="threads", return_as="generator")(calls):
-            done.append(result)
+        for index, result in _results(calls, n_jobs):
+            done[index] = result
             advance(1)
-    return done
+    return [done[index] for index in range(len(tasks))]
+
+
+def _results(calls: Sequence[Callable[[], Done]], n_jobs: int | None) -> Iterator[tuple[int, Done]]:
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    if (dask := sys.modules.get("joblib._dask")) and isinstance(
+        backend, dask.DaskDistributedBackend
+    ):
+        return _on_cluster(calls, backend)
+    return_as = "generator" if backend.supports_return_generator else "list"
+    parallel = joblib.Parallel(n_jobs, prefer="threads", return_as=return_as)
+    return enumerate(parallel(joblib.delayed(call)() for call in calls))
+
+
+def _on_cluster(calls: Sequence[Callable[[], Done]], backend: Any) -> Iterator[tuple[int, Done]]:
+    """Through Dask's own client, as joblib waits without end for a cluster that has gone."""
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker, wait
+
+    client, patience = backend.client, backend.wait_for_workers_timeout
+    waiting, running = list(enumerate(calls))[::-1], {}
+    staffed = time.monotonic()
+    while waiting or running:
+        with _while_connected(client):
+            if threads := sum(client.nthreads().values()):
+                staffed = time.monotonic()
+            elif patience and time.monotonic() - staffed > patience:
+                raise _lost(f"The Dask cluster has had no worker for {patience:g} seconds")
+            # Each task carries its data, so that none is lost with a worker. Few are sent ahead.
+            while waiting and len(running) < 2 * max(threads, 1):
+                index, call = waiting.pop()
+                running[client.submit(call, pure=False, **backend.submit_kwargs)] = index
+            with suppress(TimeoutError, CancelledError):
+                wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                try:
+                    yield running[future], future.result(timeout=1)
+                    del running[future]
+                except TimeoutError:  # the result went with its worker, and is made again
+                    if future.status == "error":
+                        raise
+                except KilledWorker:
+                    raise _lost("A task ended several Dask workers, perhaps for memory") from None
+                except CancelledError:
+                    raise _lost("The Dask scheduler has closed, or dropped the tasks") from None
+
+
+@contextmanager
+def _while_connected(client: Any) -> Iterator[None]:
+    """Dask has many errors for a scheduler that has gone, by what it was doing at the time."""
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CommClosedError):
+            raise
+        raise _lost("The Dask scheduler has closed") from error
+
+
+def _lost(cause: str) -> ConnectionError:
+    return ConnectionError(
+        f"{cause}, so the study has stopped. Run it again on a working cluster or on this "
+        "machine: the results are the same."
+    )
 
 
 @contextmanager

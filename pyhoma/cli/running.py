@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import logging
 from collections.abc import Iterator
 
 from pyhoma.cli import flags, terminal
@@ -11,6 +12,7 @@ from pyhoma.output.write import check_destination, write_report
 from pyhoma.studyfile.plan import Plan
 
 _CONNECT_SECONDS = 10
+_WORKER_SECONDS = 30  # for a first worker to join, or for lost ones to be replaced
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
@@ -60,5 +62,7 @@ def _cluster(address: str | None) -> Iterator[None]:
         client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise DataError(f"--scheduler: no Dask scheduler at {address}: {error}") from None
-    with client, joblib.parallel_config(backend="dask"):
+    # Dask logs a lost connection with tracebacks, and our own error says what matters.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    with client, joblib.parallel_config(backend="dask", wait_for_workers_timeout=_WORKER_SECONDS):
         yield

@@ -1,10 +1,12 @@
 """Results on standard output; notices and progress bars on standard error."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 from rich import box, progress
 from rich.console import Console
@@ -20,12 +22,20 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 40
 _UNWRAPPED = 10_000  # a log or a pipe has no edge to wrap at
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
 def say(text: str = "", style: str | None = None, *, wrap: bool = True) -> None:
     """Print part of a result."""
     console = _console()
     console.print(_printable(text, console), style=style, soft_wrap=not wrap)
+
+
+def emit(content: bytes) -> None:
+    """Print a file's content as it is."""
+    with _reader_may_go(sys.stdout):
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
 
 
 def notice(text: str, style: str | None = None) -> None:
@@ -89,7 +99,26 @@ def progress_bars() -> Iterator[None]:
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         """After `| head` has gone, there are still results to write, so do not exit."""
-        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        _discard(self.file)
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        with _reader_may_go(self.file):
+            super().print(*objects, **options)
+
+
+@contextmanager
+def _reader_may_go(stream: IO[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _CLOSED_PIPE:
+            raise
+        _discard(stream)
+
+
+def _discard(stream: IO[str]) -> None:
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _console(*, stderr: bool = False) -> Console:
