@@ -50,7 +50,8 @@ def _on_cluster(calls: Sequence[Callable[[], Done]], backend: Any) -> Iterator[t
     from distributed import KilledWorker, wait
 
     client, patience = backend.client, backend.wait_for_workers_timeout
-    waiting, running = list(enumerate(calls))[::-1], {}
+    waiting = list(enumerate(calls))[::-1]
+    running: dict[Any, int] = {}
     staffed = time.monotonic()
     while waiting or running:
         with _while_connected(client):

@@ -75,7 +75,7 @@ def _stage(
     """
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = json.dumps({"version": 1, "files": checksums}, indent=1).encode()
-    moves = []
+    moves: list[tuple[Path, Path]] = []
     for name in _replaceable(folder, files):
         moves.append((folder / name, stage / f"old-{len(moves)}"))
         if Path(name).parent.name:
