@@ -1,0 +1,1 @@
+"""What would make any study's answer false. Each guard judges values, and never a name."""
