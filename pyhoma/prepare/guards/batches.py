@@ -22,7 +22,7 @@ def may_be_codes(column: Floats) -> bool:
     if (sample % 1).any() and len(np.unique(sample)) > _FEW:
         return False
     counts = np.unique(column[~np.isnan(column)], return_counts=True)[1]
-    return 2 < len(counts) <= counts.sum() / _PER_LEVEL and np.median(counts) >= 2
+    return bool(2 < len(counts) <= counts.sum() / _PER_LEVEL and np.median(counts) >= 2)
 
 
 def are_codes(

@@ -4,8 +4,9 @@ They lie much nearer to each other than to the next row. Among independent rows 
 dimensions, the ratio of the k-th squared distance to the next is below t with chance t^(kD/2).
 """
 
+import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,14 +38,14 @@ def same_samples(z: Floats, measured: Mask, y: Floats, groups: Ints | None) -> I
     if len(rows) < 8 or z.shape[1] < 2:
         return None
     spread = np.sqrt(squares(z) / np.maximum(measured.sum(axis=0), 1))
-    scaled = (z / np.where(spread > 1e-6, spread, np.inf)).astype(np.float32)
+    scaled: Any = (z / np.where(spread > 1e-6, spread, np.inf)).astype(np.float32)
     steps = np.diff(np.sort(scaled[some_rows(len(z), 200)], axis=0), axis=0)
     # Rounded values tie by chance, so nothing is nearer than one step in one column.
     floor = np.mean(steps.max(axis=0) ** 2 / np.maximum((steps > 0).sum(axis=0), 1)) / z.shape[1]
     rng = np.random.default_rng(0)
 
     def search(most: int | None = None) -> tuple[_Links, int]:
-        leaves = [leaf for leaf, _ in zip(_leaves(scaled, rows, rng), range(most or len(rows)))]  # noqa: B905
+        leaves = list(itertools.islice(_leaves(scaled, rows, rng), most))
         found = [_links(scaled[leaf], measured[leaf], leaf, floor / 20 + 1e-6) for leaf in leaves]
         sure, likely, n_apart = zip(*found, strict=True)
         return _Links(np.hstack(sure), np.hstack(likely), sum(n_apart)), sum(map(len, leaves))
@@ -80,7 +81,7 @@ def _leaves(z: Floats, rows: Ints, rng: np.random.Generator) -> Iterator[Ints]:
     if len(rows) <= (_WHOLE if len(z) <= _WHOLE else _LEAF):
         yield rows
         return
-    direction = rng.normal(size=z.shape[1]).astype(z.dtype)
+    direction = np.array(rng.normal(size=z.shape[1]), dtype=z.dtype)
     along = (z @ direction)[rows] if 4 * len(rows) > len(z) else z[rows] @ direction
     order = np.argpartition(along, len(rows) // 2)
     for half in np.split(rows[order], [len(rows) // 2]):

@@ -5,9 +5,11 @@ covariates the log fits better (Box and Cox 1964), as a column that only follows
 in a straight line would be bent by it.
 """
 
+from typing import Any
+
 import numpy as np
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.prepare.guards.profiles import (
     Adjustment,
     centred,
@@ -34,14 +36,14 @@ def skewed_features(values: Floats, positive: Mask, adjustment: Adjustment) -> M
         return chosen
     raw, logged, error = _skewness(values if positive.all() else values[:, columns])
     varied = ~np.isnan(raw)
-    columns, raw, logged, error = (part[varied] for part in (columns, raw, logged, error))
+    columns, raw, logged, error = columns[varied], raw[varied], logged[varied], error[varied]
     # Features with values below 0 are logged already, and then the positive ones are too.
     n_signed = np.count_nonzero(np.fmin.reduce(values, axis=0) < 0)
     if len(columns) > n_signed:
         # Features are correlated, so many are worth no more than a few.
         least = max(_SLIGHT, 2.5 * np.median(error) / np.sqrt(min(len(columns), 4)))
         panel = values[:, spread_over(columns, _PANEL)]
-        straightened = _straightens(np.median(raw), np.median(logged), least)
+        straightened = _straightens(np.median([raw], 1), np.median([logged], 1), least)[0]
         if straightened and np.median(_gain(panel, adjustment)) > 0:
             bent = (-logged > np.maximum(_CLEAR, _rare(columns) * error)) & (-logged > raw)
             chosen[columns[~bent]] = True
@@ -102,7 +104,7 @@ def _size(values: Floats) -> Floats:
     return np.asarray(np.fmax(np.fmax.reduce(np.abs(values), axis=0), np.finfo(float).tiny))
 
 
-def _rare(columns: Floats) -> float:
+def _rare(columns: Ints) -> float:
     """A number of standard errors that none of so many columns reaches by chance."""
     return float(np.sqrt(2 * np.log(max(len(columns), 1)) + 12))
 
@@ -113,7 +115,7 @@ def _straightens(raw: Floats, logged: Floats, least: Floats | float) -> Mask:
 
 def _skewness(values: Floats) -> tuple[Floats, Floats, Floats]:
     """That of each column and of its log, and its error. NaN for a column of few values."""
-    ordered = np.empty(values.shape, dtype=np.float32, order="F")
+    ordered: Any = np.empty(values.shape, dtype=np.float32, order="F")
     np.divide(values, _size(values), out=ordered, casting="same_kind")
     ordered.sort(axis=0)
     varied = np.count_nonzero(ordered[1:] > ordered[:-1], axis=0) >= _FEWEST_VALUES

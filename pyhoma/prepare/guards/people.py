@@ -80,7 +80,7 @@ def _repeating(
 
 
 def _likeness(name: str, codes: Ints, y: Floats, z: Floats, bar: float) -> _Likeness | None:
-    """Rows of one value are set against rows of the next, which are as alike if it is a quantity."""
+    """Rows of one value are set against those of the next, as alike if it is a quantity."""
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     ordered, sizes = codes[order], np.bincount(codes[order])
     pairs = np.flatnonzero(ordered[1:] == ordered[:-1])

@@ -75,7 +75,7 @@ def level_means(values: Floats, codes: Ints) -> Floats:
     """A row for each code from 0, with the means of its rows."""
     counts = np.maximum(np.bincount(codes), 1)
     if values.shape[1] < len(values) / 20:
-        sums = np.column_stack([np.bincount(codes, column) for column in values.T])
+        sums: Floats = np.column_stack([np.bincount(codes, column) for column in values.T])
     else:
         sums = np.zeros((len(counts), values.shape[1]))
         np.add.at(sums, codes, values)

@@ -125,7 +125,9 @@ def _rare(x: Floats) -> float:
 
 def _logs(values: Floats) -> Floats:
     positive = np.fmin.reduce(values, axis=0) > 0
-    return np.log(values) if positive.all() else np.log(values, out=values.copy("K"), where=positive)
+    return (
+        np.log(values) if positive.all() else np.log(values, out=values.copy("K"), where=positive)
+    )
 
 
 def _correlations(y: Floats, x: Floats) -> Floats:
