@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
-from pyhoma.output.folder import check_folder, write_folder
+from pyhoma.output.folder import check_folder, write_folder, write_folders
 from pyhoma.output.write import REPORT, check_destination, study_files
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.simulate import simulate_cohorts
@@ -56,8 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
             plans[name], settings=study.settings, input_hash=study.provenance.input_hash
         )
         folders[out / name] = study_files(study, plan, out / name, participants=False)
-    for folder, files in folders.items():
-        write_folder(folder, files)
+    write_folders(folders)
     for name in done:
         terminal.notice(f"Report: {out / name / REPORT}")
     terminal.notice("Each folder's study.toml is a template for `pyhoma run` on your own data.")

@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     terminal.show(found, whole=arguments.all)
     starter = _starter(found, file, arguments.out.parent if arguments.out else Path())
     if arguments.out:
-        write_file(arguments.out, starter.encode())
+        write_file(arguments.out, starter.encode(), replace=False)
         terminal.notice(f"Starter study file: {arguments.out}")
     else:
         terminal.say(starter, wrap=False)

@@ -1,7 +1,6 @@
 """`pyhoma predict`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -50,10 +49,10 @@ def run(arguments: argparse.Namespace) -> None:
     for reason, count in scores["reason"].value_counts().head(_REASONS_SHOWN).items():
         terminal.notice(f"No score for {counted(count, 'participant')}: {reason}.", "yellow")
     if arguments.out:
-        write_file(arguments.out, content)
+        write_file(arguments.out, content, replace=False)
         terminal.notice(f"Scored {scores['score'].count():,} of {len(scores):,}: {arguments.out}")
     else:
-        sys.stdout.buffer.write(content)
+        terminal.emit(content)
 
 
 def _labels(table: pd.DataFrame, keep: list[str], taken: pd.Index) -> pd.DataFrame:

@@ -58,11 +58,11 @@ def _cluster(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise DataError('--scheduler needs Dask: pip install "dask[distributed]"') from None
+    # Dask logs a lost connection with tracebacks, and our own error says what matters.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise DataError(f"--scheduler: no Dask scheduler at {address}: {error}") from None
-    # Dask logs a lost connection with tracebacks, and our own error says what matters.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with client, joblib.parallel_config(backend="dask", wait_for_workers_timeout=_WORKER_SECONDS):
         yield

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
+from pyhoma.models.elastic_net.long_sum import long_sum
 from pyhoma.models.elastic_net.settings import Family, Loss
 from r_bridge.glmnet_path import HeldOut, Path, interpolate, probability
 
@@ -104,9 +105,7 @@ def _mean_and_se(scores: Floats, weights: Ints) -> tuple[Floats, Floats]:
     scored = ~np.isnan(scores).any(axis=1)
 
     def average(values: Floats) -> Floats:
-        # R sums in long double. That rounding decides between lambdas with equal error counts.
-        total = (values[scored] * weights[scored, None]).sum(axis=0, dtype=np.longdouble)
-        return total.astype(float) / weights[scored].sum()
+        return long_sum(values[scored] * weights[scored, None]) / weights[scored].sum()
 
     mean = average(scores)
     return mean, np.sqrt(average((scores - mean) ** 2) / (len(scores) - 1))
