@@ -5,13 +5,15 @@ On pure noise it should be 0.5. On simulated cohorts it should be the AUC in a l
 
 import argparse
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
 import pyhoma
 from pyhoma.studies.signature.result import SignatureStudy
+
+Scenario = Callable[[int], tuple[float, ...]]  # from a seed: estimate, limits and truth
 
 _NEW_PEOPLE = 20_000
 
@@ -48,7 +50,7 @@ def _aucs(study: SignatureStudy) -> pd.DataFrame:
     return rows.set_index("cohort")[["value", "lower", "upper"]]
 
 
-SCENARIOS: dict[str, Callable[[int], tuple[float, ...]]] = {
+SCENARIOS: dict[str, Scenario] = {
     **{
         f"Noise, {n} x {p}, {missing:.0%} missing": functools.partial(
             on_noise, n_rows=n, n_features=p, missing=missing
@@ -60,13 +62,14 @@ SCENARIOS: dict[str, Callable[[int], tuple[float, ...]]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def print_table(description: str, metric: str, scenarios: Mapping[str, Scenario]) -> None:
+    """Run each scenario on the seeds that the command line asks for."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seeds", type=int, default=20)
     seeds = range(1, parser.parse_args().seeds + 1)
-    print("| Data | Mean internal AUC | Mean true AUC | Interval covers the truth | Mean width |")
+    print(f"| Data | Mean internal {metric} | Mean truth | Interval covers it | Mean width |")
     print("|---" * 5 + "|")
-    for name, scenario in SCENARIOS.items():
+    for name, scenario in scenarios.items():
         value, lower, upper, truth = np.transpose([scenario(seed) for seed in seeds])
         covered = np.sum((lower <= truth) & (truth <= upper))
         print(
@@ -77,4 +80,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print_table(__doc__, "AUC", SCENARIOS)

@@ -1,7 +1,7 @@
 """An outcome of two classes: two labels, or a value split at a cut-off."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.families.family import Family
+from pyhoma.families.family import Cite, Family
 from pyhoma.families.outcome import Outcome, log_offset_of, two_labels
 from pyhoma.measures import assessment, curves, metrics
 from pyhoma.measures.assessment import Comparison, Figure
@@ -101,6 +101,18 @@ class Binomial(Family):
             yield from super().compare(scores, other)
         if scores.groups is None and scores.target.weights is None:
             yield assessment.delong(scores, other)
+
+    def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
+        if (first := scores[0]).folds is not None:
+            tool = f", by cvAUC {cite('cvAUC')}" if first.target.weights is None else ""
+            yield f"The internal AUC is the mean over the folds{tool}."
+        if any(some.independent for some in scores):
+            yield (
+                f"For a whole cohort, pROC {cite('pROC')} gave the AUC, with DeLong's interval "
+                f"{cite('DeLong')} unless the classes were completely separated."
+            )
+        threshold = settings.threshold or "the prevalence among the training participants"
+        yield f"Sensitivity and specificity are for a probability above {threshold}."
 
     def describe(self, outcome: Outcome) -> str:
         assert outcome.classes

@@ -1,5 +1,6 @@
 """The time to an event, which may be censored, in people who may enter late."""
 
+from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.families.family import Family
+from pyhoma.families.family import Cite, Family
 from pyhoma.families.outcome import Outcome, two_labels
 from pyhoma.measures import assessment, survival
 from pyhoma.measures.assessment import Figure
@@ -21,13 +22,13 @@ from pyhoma.reading.cells import exact_values, labels, refuse_cells
 from pyhoma.reading.origin import locate
 from pyhoma.settings import columns_in
 from pyhoma.target import Target
-from pyhoma.wording import listing
+from pyhoma.wording import joined, listing
 
 _SAME_TIME = np.sqrt(np.finfo(float).eps)  # survival's tolerance in `aeqSurv`
 
 
 class Cox(Family):
-    """Proportional hazards with Efron's rule for ties. The score is the log relative hazard."""
+    """Proportional hazards, judged by Harrell's C. The score is the log relative hazard."""
 
     name = "cox"
     own_settings = ("time", "entry", "horizon", "positive")
@@ -119,13 +120,52 @@ class Cox(Family):
     def performance(self, scores: Scores) -> list[Figure]:
         return [
             assessment.bounded("c_index", self.main_estimate(scores), scores, 0, 1),
-            survival.hazard_ratio(scores),
+            *survival.hazard_ratios(scores),
             *survival.figures_at_horizon(scores),
             assessment.of_spread("calibration_slope", survival.calibration_slope, scores),
         ]
 
     def main_estimate(self, scores: Scores) -> Estimate:
         return assessment.within_folds(c_index, scores)
+
+    def further(self, figures: pd.DataFrame, settings: Any) -> str:
+        def said(metric: str) -> str:
+            value, lower, upper = figures.loc[metric, ["value", "lower", "upper"]]
+            return f"{value:.2f} ({lower:.2f} to {upper:.2f})"
+
+        known, parts = figures["value"].dropna().index, []
+        if "adjusted_hazard_ratio" in known:
+            parts.append(
+                f"Adjusted for {joined(settings.covariates)}, the hazard ratio per SD of the "
+                f"features' score is {said('adjusted_hazard_ratio')}."
+            )
+        elif "hazard_ratio" in known and not settings.covariates:
+            parts.append(f"The hazard ratio per SD of the score is {said('hazard_ratio')}.")
+        if "observed_to_expected" in known:
+            parts.append(
+                f"At the horizon of {settings.horizon:g}, the AUC is {said('auc')}, and the "
+                f"observed risk is {said('observed_to_expected')} times the predicted."
+            )
+        return " ".join(parts)
+
+    def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
+        entry = f", with delayed entry at {settings.entry}" if settings.entry else ""
+        yield (
+            f"The time scale was {settings.time}{entry}. Tied times were handled by Breslow's "
+            f"method in the penalised fit {cite('coxnet')}, and by Efron's in the baseline hazard "
+            f"and unpenalised fits {cite('survival')}."
+        )
+        yield (
+            "Discrimination is given as Harrell's C, averaged over the folds, and the hazard ratio "
+            "per SD of the model's linear predictor."
+        )
+        if settings.covariates:
+            yield "The adjusted ratio is that of the features' part of it, beside the covariates."
+        yield (
+            f"At a horizon of {settings.horizon:g} after entry, the cumulative/dynamic AUC and the "
+            "Brier score were weighted by the inverse probability of censoring, and predicted "
+            "risks were compared with Kaplan–Meier estimates. Competing events were censored."
+        )
 
     def describe(self, outcome: Outcome) -> str:
         return f"time to {outcome.name}"

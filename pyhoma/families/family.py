@@ -1,7 +1,7 @@
 """What every family provides, as R's `family` objects do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +17,8 @@ from pyhoma.measures.scores import Scores
 from pyhoma.models.regressions import newton
 from pyhoma.models.regressions.likelihoods import Likelihood
 from pyhoma.target import Target
+
+Cite = Callable[[str], str]
 
 
 class Family(ABC):
@@ -111,6 +113,14 @@ class Family(ABC):
     def compare(self, scores: Scores, other: Scores) -> Iterator[Comparison]:
         """Two models on the same rows. The first test is on the figures of `performance`."""
         yield assessment.paired(self.metric, self.main_estimate, scores, other)
+
+    def further(self, figures: pd.DataFrame, settings: Any) -> str:
+        """Any sentence to follow the main measure, from a cohort's figures by metric."""
+        return ""
+
+    @abstractmethod
+    def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
+        """How each cohort's `scores` were judged, for a methods text."""
 
     @abstractmethod
     def describe(self, outcome: Outcome) -> str:

@@ -1,6 +1,7 @@
 """An outcome that is a value."""
 
 import dataclasses
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
-from pyhoma.families.family import Family
+from pyhoma.families.family import Cite, Family
 from pyhoma.families.outcome import Outcome, log_offset_of
 from pyhoma.measures import assessment, metrics
 from pyhoma.measures.assessment import Figure
@@ -61,6 +62,9 @@ class Gaussian(Family):
 
     def main_estimate(self, scores: Scores) -> Estimate:
         return Estimate.of(metrics.r2, scores, scores.predicted)
+
+    def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
+        yield "Performance is given as out-of-sample R², root mean squared error and Pearson's r."
 
     def describe(self, outcome: Outcome) -> str:
         return outcome.name_on_its_scale

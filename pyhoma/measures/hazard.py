@@ -55,10 +55,13 @@ class Baseline:
         known = (start >= self.times[0]) & (start + horizon <= self.times[-1])
         return np.where(known, self.extended_risk(link, entry, horizon), np.nan)
 
-    def extended_risk(self, link: Floats, entry: Floats | None, horizon: float) -> Floats:
+    def extended_risk(
+        self, link: Floats, entry: Floats | None, horizon: float | None = None
+    ) -> Floats:
         """`risk`, with no hazard outside the times followed, as `survfit` extends a curve."""
         start = 0 if entry is None else entry
-        before, after = (np.interp(t, self.times, self.hazards) for t in (start, start + horizon))
+        end = start + (horizon or self.horizon)
+        before, after = (np.interp(time, self.times, self.hazards) for time in (start, end))
         return np.asarray(-np.expm1((before - after) * np.exp(link)))
 
 

@@ -22,6 +22,8 @@ class Scores:
     groups: Ints | None = None  # a code per row, where rows are not independent
     horizon: float | None = None  # the time since entry at which a time to an event is judged
     risk: Floats | None = None  # of the event within the horizon, repeats x rows
+    of_features: Floats | None = None  # the features' part of the linear predictor, repeats x rows
+    covariates: Floats | None = None  # the columns that the model has beside them
     mostly_empty: bool = False  # most of the fits behind the scores gave everyone the same
 
     @property

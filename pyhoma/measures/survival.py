@@ -1,6 +1,7 @@
 """How well a score foretells the time to an event: its hazard ratio, and its fit at a horizon."""
 
 import dataclasses
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -16,32 +17,45 @@ from pyhoma.models.regressions.likelihoods import Cox
 from pyhoma.models.regressions.newton import fit
 from pyhoma.target import Target
 
+_VAGUEST = 100.0  # the variance of a log hazard ratio per SD that is still an estimate
 
-def calibration_slope(target: Target, predicted: Floats) -> Measure:
-    """The coefficient of `coxph(Surv(...) ~ score)`, with its `dfbeta` residuals."""
+
+def calibration_slope(target: Target, predicted: Floats, *covariates: Floats) -> Measure:
+    """The score's coefficient in `coxph(Surv(...) ~ score + ...)`, with its `dfbeta` residuals."""
     assert target.time is not None
     likelihood = Cox(target.y, target.time, target.entry, target.weights)
-    if np.ptp(predicted) < 1e-9 or not (found := fit(likelihood, predicted[:, None])).converged:
+    x = np.column_stack([predicted, *covariates])
+    if np.ptp(predicted) < 1e-9:
         return metrics.undefined(target)
-    slope, centred = found.coefficients[0], (predicted - predicted.mean())[likelihood.order]
-    weights = target.w[likelihood.order]
-    scores, _ = likelihood.scores(centred[None, None], slope * centred[None], weights[None])
+    found = fit(likelihood, x)
+    # A category with no event has no finite coefficient, but the score may still have one.
+    if not (found.converged or found.covariance[0, 0] * predicted.var() < _VAGUEST):
+        return metrics.undefined(target)
+    columns, weights = (x - x.mean(axis=0))[likelihood.order].T, target.w[likelihood.order]
+    link = found.coefficients @ columns
     influence = np.empty(len(target))
-    influence[likelihood.order] = scores[0, 0] * found.covariance[0, 0]
-    return Measure(slope, influence)
+    scores, _ = likelihood.scores(
+        (found.covariance[0] @ columns)[None, None], link[None], weights[None]
+    )
+    influence[likelihood.order] = scores[0, 0]
+    return Measure(found.coefficients[0], influence)
 
 
-def log_hazard_ratio(target: Target, predicted: Floats) -> Measure:
-    """Per SD of the score in these people, which is taken as a known unit."""
-    slope = calibration_slope(target, predicted)
-    sd = float(np.sqrt(np.cov(predicted, aweights=target.w)))
-    return Measure(slope.value * sd, slope.influence * sd)
+def hazard_ratios(scores: Scores) -> Iterator[Figure]:
+    """Per SD of the score; and of its features' part, adjusted for the model's covariates."""
 
+    def per_sd(target: Target, predicted: Floats, *covariates: Floats) -> Measure:
+        slope = calibration_slope(target, predicted, *covariates)
+        sd = float(np.sqrt(np.cov(predicted, aweights=target.w)))  # taken as a known unit
+        return Measure(slope.value * sd, slope.influence * sd)
 
-def hazard_ratio(scores: Scores) -> Figure:
-    """Per SD of the score, with its interval from the log scale."""
-    logged = assessment.of_spread("hazard_ratio", log_hazard_ratio, scores)
-    return _exponentiated(logged)
+    yield _exponentiated(assessment.of_spread("hazard_ratio", per_sd, scores))
+    if scores.of_features is not None and (others := scores.covariates) is not None:
+        alone = dataclasses.replace(scores, predicted=scores.of_features)
+        logged = assessment.figure(
+            "adjusted_hazard_ratio", lambda t, p: per_sd(t, p, others), alone
+        )
+        yield _exponentiated(logged)
 
 
 def by_horizon(scores: Scores, *, risks: bool = False) -> Scores:

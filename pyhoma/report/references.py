@@ -31,6 +31,17 @@ REFERENCES = {
         "Baumeister, Aadland, Linington and Kvalheim (2024). BMC Bioinformatics 25:51. "
         "doi:10.1186/s12859-024-05660-6",
     ),
+    "coxnet": Reference(
+        "Simon et al. 2011",
+        "Simon N, Friedman J, Hastie T and Tibshirani R (2011). Regularization paths for Cox's "
+        "proportional hazards model via coordinate descent. Journal of Statistical Software "
+        "39(5):1–13. doi:10.18637/jss.v039.i05",
+    ),
+    "survival": Reference(
+        "Therneau and Grambsch 2000",
+        "Therneau TM and Grambsch PM (2000). Modeling Survival Data: Extending the Cox Model. "
+        "Springer, New York.",
+    ),
     "DeLong": Reference(
         "DeLong et al. 1988",
         "DeLong ER, DeLong DM and Clarke-Pearson DL (1988). Comparing the areas under two or "

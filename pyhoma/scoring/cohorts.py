@@ -62,6 +62,9 @@ def _faults(figures: Mapping[str, Any]) -> Iterator[str]:
     if (row := figures.get("calibration_intercept")) and row.lower * row.upper > 0:
         side = "low" if row.value > 0 else "high"
         yield f"its risks are too {side} {shown('calibration intercept', row)}"
+    if (row := figures.get("observed_to_expected")) and (row.lower - 1) * (row.upper - 1) > 0:
+        side = "low" if row.value > 1 else "high"
+        yield f"its risks are too {side} {shown('observed over predicted', row)}"
     if (row := figures.get("calibration_slope")) and (row.lower - 1) * (row.upper - 1) > 0:
         side = "close together" if row.value > 1 else "far apart"
         yield f"its scores are too {side} {shown('calibration slope', row)}"

@@ -142,6 +142,11 @@ class Formula:
         link: Floats = self.intercept + np.ascontiguousarray(values * self.weights).sum(axis=1)
         return link
 
+    def features_alone(self) -> Self:
+        """The formula of the features' terms, about their training mean."""
+        weights = self.weights * self.design.is_feature
+        return dataclasses.replace(self, intercept=-self.signature_mean, weights=weights)
+
     def implausible(self, x: Measurements) -> Mask:
         """The cells of used columns that lie outside their range, or have no log."""
         logged = self.design.is_logged

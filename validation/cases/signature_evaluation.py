@@ -27,6 +27,14 @@ QUANTITIES = (
     Quantity("r", "cor.test", *SUMS),
     Quantity("refit_adjusted_r2", "lm", *SUMS),
 )
+WEIGHTED = (
+    Quantity("auc", "survival::concordance", *SUMS),
+    *(Quantity(name, "a complex step", *SUMS) for name in ("brier", "r2", "rmse", "r")),
+    Quantity("calibration_intercept", "glm", *NEWTON),
+    Quantity("calibration_slope", "glm", *NEWTON),
+    Quantity("sensitivity", "weighted.mean", *SUMS),
+    Quantity("net_benefit", "weighted.mean", *SUMS),
+)
 
 
 def inputs(name: str) -> Values:
@@ -57,7 +65,26 @@ def ours(given: Values) -> Values:
     }
 
 
+def with_weights(name: str) -> Values:
+    given = inputs(name)
+    return {**given, "weights": np.random.default_rng(1).lognormal(5, 0.7, len(given["y"]))}
+
+
+def weighted(given: Values) -> Values:
+    weights, p = given["weights"], given["p"][None]
+    binary = Scores(Target(given["y"], weights=weights), p, given["threshold"])
+    linear = Scores(Target(given["value"], weights=weights), logit(p))
+    figures = [*BINOMIAL.performance(binary), *GAUSSIAN.performance(linear)]
+    found = {f.metric: [f.value, f.lower, f.upper] for f in figures}
+    benefit = curves.decision_curve(binary)["net_benefit"]
+    return found | {"sensitivity": found["sensitivity"][0], "net_benefit": benefit}
+
+
 CASES = [
-    Case(name, "signature_evaluation", functools.partial(inputs, name), ours, QUANTITIES)
+    Case(name, script, functools.partial(make, name), answer, quantities)
+    for script, make, answer, quantities in (
+        ("signature_evaluation", inputs, ours, QUANTITIES),
+        ("weighted_measures", with_weights, weighted, WEIGHTED),
+    )
     for name in ("aSAH", "QuickStartExample", "tied")
 ]

@@ -24,7 +24,8 @@ fit_split <- function(train, split) {
     at_lambda(cv, alpha, penalised)
   }
   fit <- best_run(lapply(settings$l1_ratio, tune), z, y, w, penalised, split$folds)
-  c(fit, steps, list(x = x, z = z, kept = kept, threshold = family$threshold(y, w), baseline = family$baseline(y, w, linear_predictor(z, fit))))
+  fit <- c(fit, steps, list(x = x, z = z, kept = kept, threshold = family$threshold(y, w)))
+  c(fit, list(baseline = family$baseline(y, w, link_by(saved_model(fit), x))))
 }
 fit_whole <- function(train) {
   restart()
@@ -44,22 +45,29 @@ cohorts[-1] <- Map(function(people, name) scored_part(people, saved_for(name, mo
 
 # Each participant is scored by a fit that did not see them.
 cross_validate <- function(train, splits, repeats = seq_along(splits$inner)) {
-  predicted <- threshold <- matrix(NA_real_, length(train$y), length(repeats))
+  predicted <- threshold <- of_features <- matrix(NA_real_, length(train$y), length(repeats))
   risk <- if (length(settings$horizon)) predicted
   empty <- NULL
   for (r in repeats) for (split in splits$inner[[r]]) {
     fit <- fit_split(train, split)
-    predicted[-split$rows, r] <- family$rounded(family$response(link_by(saved_model(fit), take(train$x, -split$rows))))
+    saved <- saved_model(fit)
+    x <- take(train$x, -split$rows)
+    predicted[-split$rows, r] <- family$rounded(family$response(link_by(saved, x)))
+    of_features[-split$rows, r] <- link_by(features_alone(saved), x)
     if (length(fit$threshold)) threshold[-split$rows, r] <- fit$threshold
     if (length(risk)) risk[-split$rows, r] <- risk_of(fit, train$y[-split$rows], predicted[-split$rows, r])
-    empty <- c(empty, all(fit$coefficients == 0))
+    empty <- c(empty, !any(saved$columns %in% design$features))
   }
-  scored(train, predicted, threshold, splits$outer[, repeats, drop = FALSE], risk, mostly_empty = mean(empty) > 0.5)
+  empty <- mean(empty) > 0.5
+  s <- scored(train, predicted, threshold, splits$outer[, repeats, drop = FALSE], risk, empty && !length(settings$covariates))
+  if (empty) s else with_parts(s, of_features, saved_model(model), cohorts$internal$x)
 }
 score_cohorts <- function(cohorts, fit = fit_whole(cohorts$internal), rescaled = settings$scale_separately) {
   external <- Map(cohorts[-1], names(cohorts)[-1], f = function(people, name) {
-    score <- family$response(link_by(saved_for(name, fit, people$x, rescaled), people$x))
-    scored(people, score, fit$threshold, risk = risk_of(fit, people$y, score))
+    saved <- saved_for(name, fit, people$x, rescaled)
+    score <- family$response(link_by(saved, people$x))
+    s <- scored(people, score, fit$threshold, risk = risk_of(fit, people$y, score))
+    if (any(saved$columns %in% design$features)) with_parts(s, link_by(features_alone(saved), people$x), saved, people$x) else s
   })
   c(list(internal = cross_validate(cohorts$internal, splits)), external)
 }

@@ -20,6 +20,7 @@ from pyhoma.report.plots.exploration import (
     plot_pca,
     plot_scree,
 )
+from pyhoma.report.plots.incidence import plot_incidence
 from pyhoma.report.plots.performance import (
     plot_calibration,
     plot_change,
@@ -47,6 +48,7 @@ __all__ = [
     "plot_correlations",
     "plot_cv_curve",
     "plot_decision_curve",
+    "plot_incidence",
     "plot_leftover",
     "plot_loadings",
     "plot_normal_probability",

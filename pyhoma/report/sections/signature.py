@@ -90,27 +90,38 @@ def _performance(study: SignatureStudy) -> Iterator[Part]:
         "The cohort 'internal' is the training cohort, scored by fits that did not see the row. "
         + wording.internal_caption
     )
+    by_horizon = ""
+    if horizon := study.settings.horizon:
+        by_horizon = f"For the event within the horizon of {horizon:g}. "
+        internal += f"The AUC, Brier score and observed risk are at the horizon of {horizon:g}."
     yield Table("Performance", _measures(study.performance), internal, "performance")
     predicted = "A dot per row. On the line, the prediction is exact."
     if study.model.outcome.classes:
         predicted = "The predicted probabilities within each observed class."
     charts: dict[str, tuple[Callable[..., Axes], str, str]] = {
+        "incidence": (
+            plots.plot_incidence,
+            "Cumulative incidence by quartile of the score",
+            "Kaplan–Meier estimates at round times, with 95% bands for the outer quartiles. The "
+            f"upright line is the horizon. {wording.predicted_caption}",
+        ),
         "roc": (
             plots.plot_roc,
             "ROC curves",
-            "With pointwise 95% bands, and each AUC's 95% interval. The diagonal is chance. "
-            + wording.roc_caption,
+            f"{by_horizon}With pointwise 95% bands, and each AUC's 95% interval. The diagonal is "
+            f"chance. {wording.roc_caption}",
         ),
         "calibration": (
             plots.plot_calibration,
             "Calibration",
-            "People are grouped by their predicted probability, with 95% intervals. On the "
-            "diagonal, the probabilities are right.",
+            f"{by_horizon}People are grouped by their predicted probability, with 95% intervals. "
+            "On the diagonal, the probabilities are right.",
         ),
         "decision_curve": (
             plots.plot_decision_curve,
             "Decision curves",
-            "A model is worth using at the thresholds where it lies above both simple policies.",
+            f"{by_horizon}A model is worth using at the thresholds where it lies above both simple "
+            "policies.",
         ),
         "predicted": (
             plots.plot_predicted,
@@ -179,6 +190,7 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
         "cohort": "Cohort",
         "n": "Rows",
         "n_positive": "Positive",
+        "n_events": "Events",
         "cutoff": "Cut-off",
         "n_imputed": "Values imputed",
         "n_below_limit": "Values below a limit",

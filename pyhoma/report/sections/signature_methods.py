@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from pyhoma.prepare.prepared import INTERNAL
 from pyhoma.report.plots.performance import ADJUSTED_FOR
 from pyhoma.report.references import Citations
 from pyhoma.studies.signature.result import SignatureStudy
@@ -40,26 +39,26 @@ def _model(study: SignatureStudy, cite: Citations) -> Iterator[str]:
 
 
 def _evaluation(study: SignatureStudy, cite: Citations) -> Iterator[str]:
-    settings = study.settings
+    settings, scores = study.settings, list(study.scores[SIGNATURE].values())
+    if settings.test_fraction:
+        units = "participants" if study.prepared.train.groups is None else "groups"
+        yield (
+            f"Before any of this, a random {100 * settings.test_fraction:.3g}% of the {units}, "
+            "stratified by the outcome, were set aside as a test set."
+        )
     if rows := list(study.cohorts[1:].itertuples()):
-        cohorts = joined([f"the {row.cohort} cohort ({row.n:,} rows)" for row in rows], 99)
-        yield f"Without refitting, the model was tested in {cohorts}."
+        cohorts = [f"the {study.prepared.called(row.cohort)} (n = {row.n:,})" for row in rows]
+        yield f"Without refitting, the model was tested in {joined(cohorts, 99)}."
     if settings.scale_separately:
         yield f"Each of these was scaled on its own: {joined(settings.scale_separately, 99)}."
-    if study.roc is None:
-        yield "Performance is given as out-of-sample R², root mean squared error and Pearson's r."
-        return
-    if study.scores[SIGNATURE][INTERNAL].folds is not None:
-        yield f"The internal AUC is the mean over the folds, by cvAUC {cite('cvAUC')}."
-    whole = [scores for scores in study.scores[SIGNATURE].values() if scores.folds is None]
-    if any(scores.independent for scores in whole):
-        yield f"For a whole cohort, pROC {cite('pROC')} gave the AUC."
-    if (study.performance["method"] == "DeLong").any():
-        yield f"Its interval is DeLong's {cite('DeLong')}."
-    if not all(scores.independent for scores in whole):
+    yield from study.family.methods(scores, settings, cite)
+    if settings.sample_weight:
+        yield (
+            f"The sampling weights in {settings.sample_weight} were used in the fit, the tuning "
+            "and every measure of performance, with robust standard errors."
+        )
+    if any(some.folds is None and some.groups is not None for some in scores):
         yield "Where a whole cohort has groups, its intervals use standard errors over the groups."
-    threshold = settings.threshold or "the prevalence in the training rows"
-    yield f"Sensitivity and specificity are for a probability above {threshold}."
 
 
 def _further(study: SignatureStudy, cite: Citations) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyhoma.measures.assessment import CHANCE, NAMES
-from pyhoma.prepare.prepared import INTERNAL, whole_cohort
+from pyhoma.prepare.prepared import INTERNAL
 from pyhoma.scoring.cohorts import miscalibration
 from pyhoma.studies.signature.fitted import FittedSignature
 from pyhoma.wording import counted, joined
@@ -63,14 +63,17 @@ def _performance(study: FittedSignature) -> Iterator[str]:
     metric = wording.metrics.get(study.family.metric, study.family.metric)
     sizes = study.cohorts.set_index("cohort")["n"]
     for row in study.performance[study.performance["metric"] == metric].itertuples():
-        place = f"In the {row.cohort} cohort ({sizes[row.cohort]:,} rows)"
+        place = f"In the {study.prepared.called(row.cohort)} ({sizes[row.cohort]:,} rows)"
         if row.cohort == INTERNAL:
             place = f"By {wording.validation}"
         if np.isnan(row.value):
             yield f"{place}, everyone has the same score."
             continue
         verdict = "" if row.lower > CHANCE[metric] else ", which is not clearly better than chance"
-        yield f"{place}, the {NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+        main = f"{place}, the {NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+        figures = study.performance[study.performance["cohort"] == row.cohort].set_index("metric")
+        further = "" if verdict else study.family.further(figures, study.settings)
+        yield f"{main} {further}".rstrip()
 
 
 def _calibration(study: FittedSignature) -> Iterator[str]:
@@ -110,7 +113,7 @@ def _change(study: FittedSignature) -> Iterator[str]:
         return
     for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
         yield (
-            f"For the change in the {whole_cohort(row.cohort)} cohort, adjusted for "
+            f"For the change in the {study.prepared.called(row.cohort)}, adjusted for "
             f"{row.analysis}, the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is "
             f"{row.auc:.2f} with the score and {row.baseline_auc:.2f} without it "
             f"(p = {row.p_value:.2g})."
@@ -124,7 +127,9 @@ def _gaps(study: FittedSignature) -> Iterator[str]:
     ):
         counts = study.cohorts.set_index("cohort")[column]
         parts = [
-            f"{counted(n, 'value')} in the {whole_cohort(c)} cohort" for c, n in counts.items() if n
+            f"{counted(n, 'value')} in the {study.prepared.called(c)}"
+            for c, n in counts.items()
+            if n
         ]
         if parts:
             yield f"{done}: {'; '.join(parts)}."

@@ -9,6 +9,7 @@ import pandas as pd
 from pyhoma.arrays import Ints
 from pyhoma.families import FAMILIES, Family
 from pyhoma.measures.scores import Scores
+from pyhoma.prepare.prepared import INTERNAL
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols import PROTOCOLS
 from pyhoma.studies.signature.protocols.protocol import Protocol
@@ -34,7 +35,8 @@ class FittedSignature(Study):
     performance: pd.DataFrame
     # feature, role, coefficient, selected, median, lower, upper, selection_frequency, interval
     coefficients: pd.DataFrame
-    # cohort, n, n_positive, cutoff, threshold, n_imputed, n_below_limit, scaled_separately
+    # cohort, n, n_positive, cutoff, threshold, n_imputed, n_below_limit, scaled_separately;
+    # for a time to an event, also n_events and horizon
     cohorts: pd.DataFrame
     # as `pyhoma.cohort_table` gives it
     cohort_table: pd.DataFrame
@@ -48,6 +50,8 @@ class FittedSignature(Study):
     calibration: pd.DataFrame | None = None
     # cohort, model, threshold, net_benefit, treat_all
     decision_curve: pd.DataFrame | None = None
+    # cohort, quartile, time, incidence, lower, upper, at_risk
+    incidence: pd.DataFrame | None = None
     # cohort, other_model, metric, value, other_value, difference, lower, upper, p_value, method
     comparisons: pd.DataFrame | None
     # cohort, model, metric, value, lower, upper, method; of the models compared with
@@ -87,5 +91,5 @@ class FittedSignature(Study):
     @property
     def rows(self) -> dict[str, pd.Index]:
         """By cohort, the labels of the rows that were scored."""
-        cohorts = self.prepared.all.values()
-        return {name: c.rows for name, c in zip(self.given_tables, cohorts, strict=True)}
+        external = {name: cohort.rows for name, cohort in self.prepared.external.items()}
+        return {INTERNAL: self.prepared.train.rows, **external}

@@ -47,6 +47,8 @@ class SignatureStudy(FittedSignature):
             for cohort, some in by_cohort.items()
         ]
         order = ["cohort", "model", "repeat", "row", "fold", "observed", "score"]
+        if self.model.baseline:
+            order.append("risk")
         folds = {f"run_{run}": folds for run, folds in enumerate(self.tuning_folds, 1)}
         return {
             "scores": pd.concat(scores, ignore_index=True)[order],
@@ -67,5 +69,6 @@ def _score_rows(scores: Scores, rows: pd.Index) -> pd.DataFrame:
             "fold": pd.array(folds, dtype="Int64"),
             "observed": np.tile(scores.observed, n_repeats),
             "score": scores.predicted.ravel(),
+            "risk": np.nan if scores.risk is None else scores.risk.ravel(),
         }
     )

@@ -17,6 +17,7 @@ from pyhoma.studies.signature.protocols.protocol import Analysis, Protocol, Samp
 from pyhoma.studies.signature.protocols.stability import spread
 
 SIGNATURE = "signature"
+_OF_ALL_MODELS = ("roc", "decision_curve")  # The other curves are the signature's alone.
 Tables = dict[str, pd.DataFrame | None]
 
 
@@ -63,12 +64,12 @@ def of_scores(
     ours, family = analysis.scores, protocol.family
     rivals = [(cohort, model, others[model][cohort]) for cohort in ours for model in others]
     models = [(cohort, SIGNATURE, scores) for cohort, scores in ours.items()] + rivals
-    drawn = {
-        name: _stacked(({"cohort": c, "model": m}, curve(s)) for c, m, s in models)
-        for name, curve in family.curves.items()
-    }
-    if (calibration := drawn.get("calibration")) is not None:
-        drawn["calibration"] = calibration[calibration.pop("model") == SIGNATURE]
+    drawn = {}
+    for name, curve in family.curves.items():
+        if name in _OF_ALL_MODELS:
+            drawn[name] = _stacked(({"cohort": c, "model": m}, curve(s)) for c, m, s in models)
+        else:
+            drawn[name] = _stacked(({"cohort": c}, curve(s)) for c, s in ours.items())
     return {
         "performance": _performance(analysis, protocol),
         **drawn,
@@ -138,6 +139,8 @@ def _cohorts(analysis: Analysis, samples: Samples) -> pd.DataFrame:
                 "scaled_separately": cohort in analysis.scaled_separately,
             }
         )
+        if model.baseline:
+            rows[-1] |= {"n_events": int(sample.target.y.sum()), "horizon": model.baseline.horizon}
     return pd.DataFrame(rows)
 
 

@@ -31,6 +31,7 @@ cox_family <- list(
     known <- at_horizon(s)
     c(
       hazard_ratio = exp(cox_slope(s, per_sd = TRUE)[1]),
+      adjusted_hazard_ratio = adjusted_ratio(s)[1],
       if (length(known)) c(
         auc = concordance_of(known)[1],
         brier = over_repeats(s, function(risk) weighted.mean((known$y - risk)^2, known$w), s$risk),
@@ -43,7 +44,7 @@ cox_family <- list(
     known <- at_horizon(s)
     rbind(
       c_index = concordance_of(s), hazard_ratio = exp(cox_slope(s, per_sd = TRUE)), calibration_slope = cox_slope(s),
-      auc = if (length(known)) weighted_area(known)
+      adjusted_hazard_ratio = adjusted_ratio(s), auc = if (length(known)) weighted_area(known)
     )[, -1]
   },
   compare = function(s, other) NULL
@@ -52,16 +53,19 @@ cox_family <- list(
 cox_fit <- function(y, x, w, ...) survival::coxph(y ~ x, weights = w, eps = 1e-12, toler.chol = 1e-13, iter.max = 50, ...)
 
 # The coefficient of the score, with its limits.
-cox_slope <- function(s, per_sd = FALSE) {
+cox_slope <- function(s, per_sd = FALSE, covariates = NULL) {
   found <- sapply(seq_len(ncol(s$predicted)), function(r) {
     score <- s$predicted[, r]
     if (s$mostly_empty || diff(range(score)) < 1e-9) return(c(NA, NA))
     if (per_sd) score <- score / sqrt(drop(cov.wt(cbind(score), s$w)$cov))
-    fit <- tryCatch(cox_fit(s$y, score, s$w, robust = FALSE), warning = function(infinite) NULL)
-    if (is.null(fit)) return(c(NA, NA))
-    c(coef(fit), sum(rowsum(residuals(fit, "dfbeta"), if (length(s$folds)) s$folds[, r] else s$unit)^2))
+    fit <- suppressWarnings(cox_fit(s$y, cbind(score, covariates), s$w, robust = FALSE))
+    if (fit$var[1] * var(score) > 100) return(c(NA, NA)) # the coefficient is infinite
+    c(coef(fit)[1], sum(rowsum(cbind(residuals(fit, "dfbeta"))[, 1], if (length(s$folds)) s$folds[, r] else s$unit)^2))
   })
   with_limits(s, found[1, ], found[2, ])
+}
+adjusted_ratio <- function(s) {
+  if (length(s$of_features)) exp(cox_slope(modifyList(s, list(predicted = s$of_features)), TRUE, s$covariates))
 }
 
 # The cumulative hazard at a score of 0, kept at round times only: tenths of the horizon, or longer steps.

@@ -67,6 +67,16 @@ saved_model <- function(fit, x = fit$x) {
 own_columns <- function(x, model) take(x, TRUE, colnames(x$values) %in% model$columns)
 link_by <- function(model, x) if (length(model$weights)) link_of(own_columns(x, model), model) else rep(model$intercept, nrow(x$values))
 
+# The features' terms about their training mean, and scores that have these and the covariates beside them.
+features_alone <- function(model) {
+  modifyList(model, list(intercept = -model$signature_mean, weights = model$weights * model$columns %in% design$features))
+}
+with_parts <- function(s, of_features, model, x) {
+  if (!length(settings$covariates)) return(s)
+  x <- own_columns(x, model)
+  c(s, list(of_features = cbind(of_features), covariates = transformed(x, model)[, !is_feature(x), drop = FALSE]))
+}
+
 # For a cohort in other units: its features by its own means and SDs.
 scaled_to <- function(model, x) {
   x <- own_columns(x, model)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from pyhoma.arrays import Ints
+from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
 from pyhoma.families import BINOMIAL, FAMILIES
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
@@ -14,6 +14,7 @@ from pyhoma.parallel import run_tasks
 from pyhoma.prepare.independence import check_nested
 from pyhoma.prepare.prepared import INTERNAL, Cohort, Rules
 from pyhoma.rng import RRandom
+from pyhoma.scoring.formula import Formula
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols.permutation import permutation_test
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline, by_row
@@ -44,7 +45,8 @@ class Nested(Protocol):
     name = "nested"
     own_settings = (
         "groups", "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds",
-        "n_bootstrap", "n_permutations", "scale_separately",
+        "n_bootstrap", "n_permutations", "scale_separately", "time", "sample_weight",
+        "test_fraction",
     )  # fmt: skip
     resamples_people = True
     wording = Wording(
@@ -102,7 +104,7 @@ class Nested(Protocol):
             name: self._scores(self._scorer(model, name, sample), sample)
             for name, sample in samples.external.items()
         }
-        internal, n_empty = self._cross_validate(pipeline, samples)
+        internal, n_empty = self._cross_validate(pipeline, samples, model)
         refits, permutation = np.empty((0, fit.kept.sum())), None
         if in_full and settings.n_bootstrap:
             refits = bootstrap(pipeline, fit, self.splitter, settings)
@@ -167,11 +169,18 @@ class Nested(Protocol):
         pipeline = self._pipeline(samples)
         model = self.saved(pipeline.formula(pipeline.fit(self.whole)), samples.train)
         external = {name: self._scores(model, sample) for name, sample in samples.external.items()}
-        return {INTERNAL: self._cross_validate(pipeline, samples)[0], **external}
+        return {INTERNAL: self._cross_validate(pipeline, samples, model)[0], **external}
 
     def _pipeline(self, samples: Samples) -> Pipeline:
         train, settings = samples.train, self.settings
-        return Pipeline(samples.design, train.x, train.target, self.family, settings.max_missing)
+        return Pipeline(
+            samples.design,
+            train.x,
+            train.target,
+            self.family,
+            settings.max_missing,
+            settings.horizon,
+        )
 
     def _fitted(self, samples: Samples) -> tuple[Pipeline, Fit, SignatureModel]:
         """The fit to the whole training cohort, made once for each set of features."""
@@ -188,26 +197,54 @@ class Nested(Protocol):
         return model
 
     def _scores(self, model: SignatureModel, sample: Cohort) -> Scores:
-        link = model.formula.link(model.formula.own_columns(sample.x))
-        return cohort_scores(sample, self.family.response(link), model.threshold)
+        formula, x = model.formula, model.formula.own_columns(sample.x)
+        link = formula.link(x)
+        scores = cohort_scores(sample, self.family.response(link), model.threshold)
+        if model.baseline is None:
+            return scores
+        return dataclasses.replace(
+            scores,
+            horizon=model.baseline.horizon,
+            risk=model.baseline.extended_risk(link, sample.target.entry)[None],
+            of_features=formula.features_alone().link(x)[None] if model.signature else None,
+            covariates=_covariates(formula, sample),
+        )
 
-    def _cross_validate(self, pipeline: Pipeline, samples: Samples) -> tuple[Scores, int]:
+    def _cross_validate(
+        self, pipeline: Pipeline, samples: Samples, model: SignatureModel
+    ) -> tuple[Scores, int]:
         target, n_jobs = pipeline.target, self.settings.n_jobs
         held = run_tasks(pipeline.hold_out, self.splits, n_jobs=n_jobs, label="Nested folds")
         thresholds = [self.threshold(target.take(rows)) or np.nan for rows, _ in self.splits]
+        risks = [fold.risk for fold in held if fold.risk is not None]
+        n_empty = sum(fold.empty for fold in held)
+        empty = n_empty > len(held) / 2
         scores = Scores(
             target=target,
             predicted=by_row(self.folds, [fold.predicted for fold in held]),
             threshold=by_row(self.folds, thresholds),
             folds=self.folds,
             groups=samples.train.groups,
+            horizon=pipeline.horizon,
+            risk=by_row(self.folds, risks) if risks else None,
+            of_features=None if empty else by_row(self.folds, [fold.of_features for fold in held]),
+            covariates=_covariates(model.formula, samples.train),
+            mostly_empty=empty and not samples.design.covariates,
         )
-        return scores, sum(fold.empty for fold in held)
+        return scores, n_empty
+
+
+def _covariates(formula: Formula, cohort: Cohort) -> Floats | None:
+    if not formula.design.covariates:
+        return None
+    return formula.transformed(formula.own_columns(cohort.x))[:, ~formula.design.is_feature]
 
 
 def _with_defaults(samples: Samples, splitter: Splitter) -> SignatureSettings:
     settings, scarce = samples.settings, splitter.scarce()
     _check_enough(scarce - 1, samples)
+    horizon = FAMILIES[settings.family].horizon(samples.train.target, settings.horizon)
+    settings = dataclasses.replace(settings, horizon=horizon)
     if settings.n_bootstrap is None:
         settings = dataclasses.replace(settings, n_bootstrap=BOOTSTRAP_DRAWS)
     if settings.folds:

@@ -38,6 +38,8 @@ class HeldOut(NamedTuple):
 
     predicted: Floats
     empty: bool  # whether the fit chose no feature
+    risk: Floats | None  # of the event within the horizon
+    of_features: Floats  # their part of the linear predictor
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,7 @@ class Pipeline:
     target: Target
     family: Family
     max_missing: float
+    horizon: float | None
     tuners: tuple[Tuner, ...] = ()  # one per mixing parameter
 
     def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
@@ -90,8 +93,14 @@ class Pipeline:
         fit = self.fit(split)
         others = np.delete(np.arange(len(self.target)), split.rows)
         formula = self.formula(fit, split.rows)
-        scores = self.family.response(formula.link(take(formula.own_columns(self.x), others)))
-        return HeldOut(self.family.rankable(scores), not formula.design.features)
+        x = formula.own_columns(self.x)
+        link, risk = formula.link(x), None
+        scores = self.family.rankable(self.family.response(link[others]))
+        seen = self.target.take(split.rows)
+        if baseline := self.family.baseline(seen, link[split.rows], self.horizon):
+            risk = baseline.extended_risk(link[others], self.target.take(others).entry)
+        of_features = formula.features_alone().link(take(x, others))
+        return HeldOut(scores, not formula.design.features, risk, of_features)
 
     def formula(self, fit: Fit, rows: Ints | None = None) -> Formula:
         """The fit to these rows, or to all, as it is saved."""

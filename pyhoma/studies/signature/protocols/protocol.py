@@ -101,7 +101,8 @@ class Protocol(ABC):
         if outcome.cutoff is not None and self.settings.cutoff is None:
             outcome = replace(outcome, cutoff=cutoff_near(outcome.cutoff, train.measured.y))
         threshold, training = self.threshold(train.target), Training.of(link)
-        return SignatureModel(self.name, outcome, formula, threshold, training=training)
+        baseline = self.family.baseline(train.target, link, self.settings.horizon)
+        return SignatureModel(self.name, outcome, formula, threshold, baseline, training)
 
     def rivals(self, samples: Samples) -> dict[str, dict[str, Scores]]:
         """The scores of the models that the signature is compared with, by model and cohort."""

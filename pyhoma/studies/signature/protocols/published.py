@@ -166,7 +166,8 @@ class Published(Protocol):
         predicted, empty = np.transpose(found)
         rows = np.arange(len(target))
         thresholds = [self.threshold(target.take(rows != row)) or np.nan for row in rows]
-        return cohort_scores(train, predicted, np.array([thresholds])), int(empty.sum())
+        scores = cohort_scores(train, predicted, np.array([thresholds]))
+        return dataclasses.replace(scores, mostly_empty=bool(empty.mean() > 0.5)), int(empty.sum())
 
 
 def _transformed(sample: Cohort, design: Design) -> Floats:
