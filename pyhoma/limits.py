@@ -14,6 +14,7 @@ MAX_RUNS = 10_000  # cross-validation runs or repeats
 MAX_COMPONENTS = 100
 MAX_STUDY_FILE_BYTES = 50_000_000
 MAX_LEVELS = 50  # of a category in a cohort table or a partial correlation
+MAX_SUBGROUPS = 12  # of a scan
 MAX_PAIRS = 15_000_000  # of columns to correlate
 
 

@@ -127,6 +127,9 @@ class Kind(Enum):
     COUNTED_AS_LOW = "detail", "Values of {column} below a detection limit count as low."
     RANK_REACHED = "detail", "The data have rank {rank}, so there are no further components."
 
+    # The scan
+    IN_NO_SUBGROUP = "detail", "Participants who miss {column} ({count:,}) are in no subgroup."
+
     # The signature
     OFTEN_MISSING = "detail", "{names:names} (in the signature) is often missing."
     RESAMPLES_SKIPPED = "detail", "Skipped {count:#resample} with too few people to tune on."

@@ -237,6 +237,11 @@ class StudySettings:
     ] = ()
     log: Annotated[Log, Role(values=False)] = ()
     log_offset: LogOffset = 0.0
+    inverse_normal: Annotated[
+        Texts,
+        Role(),
+        Field(description="Columns to replace by the normal scores of their ranks."),
+    ] = ()
     glucose: Annotated[
         str | None,
         Role(SOURCE),
@@ -265,6 +270,11 @@ class StudySettings:
         Role(),
         Field(description="Further columns for the cohort table, such as age and sex."),
     ] = ()
+    pca_by: Annotated[
+        str | None,
+        Role(),
+        Field(description="A column, such as batch, to colour the report's PCA scores by."),
+    ] = None
     seed: Annotated[
         int, Field(gt=-(2**31), lt=2**31, description="The seed, as in R's set.seed.")
     ] = 1

@@ -41,10 +41,15 @@ def text_columns(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
     ]
 
 
+def most_levels(n_rows: int) -> int:
+    """That a category of so many rows may have, to be listed."""
+    return min(MAX_LEVELS, max(_FEW, n_rows // 2))
+
+
 def few_levels(column: pd.Series) -> tuple[str, ...]:
     """The levels of a category. One with a level per person would list the participants."""
     levels = levels_of(column)
-    most = min(MAX_LEVELS, max(_FEW, len(column) // 2))
+    most = most_levels(len(column))
     check_limit(f"Levels of {column.name!r}", len(levels), most, "Is it an ID? Leave it out.")
     if not levels:
         raise DataError(f"{column.name!r} is empty. Leave it out.")

@@ -16,6 +16,7 @@ from pyhoma.measures.assessment import Figure
 from pyhoma.measures.estimate import Estimate
 from pyhoma.measures.scores import Scores
 from pyhoma.models.regressions.likelihoods import Likelihood, Linear
+from pyhoma.prepare.ranks import normal_scores
 from pyhoma.prepare.transform import constant_columns
 from pyhoma.target import Target
 
@@ -32,13 +33,14 @@ class Gaussian(Family):
     deviance = "mean squared error"
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
-        return Outcome(settings.outcome, self.name, log_offset=log_offset_of(settings))
+        name, offset = settings.outcome, log_offset_of(settings)
+        return Outcome(name, self.name, log_offset=offset, ranked=name in settings.inverse_normal)
 
     def target(self, outcome: Outcome, measured: Target, place: str) -> Target:
         y = outcome.on_its_scale(measured.y)
         if constant_columns(y[:, None])[0]:
             raise DataError(f"{place} does not vary in the rows used. Choose another outcome.")
-        return dataclasses.replace(measured, y=y)
+        return dataclasses.replace(measured, y=normal_scores(y) if outcome.ranked else y)
 
     def strata(self, target: Target) -> Floats:
         return ((pd.Series(target.y).rank(method="min") - 1) * _BINS // len(target)).to_numpy()

@@ -27,6 +27,7 @@ class Outcome:
     cutoff: float | None = None  # in the outcome's own units; above it is "high"
     log_offset: float | None = None  # given if the value is taken as log(value + log_offset)
     entry: str | None = None  # the column in which follow-up begins, if that is not at time 0
+    ranked: bool = False  # the value is replaced by its normal score in the cohort
 
     @property
     def labelled(self) -> bool:
@@ -36,6 +37,8 @@ class Outcome:
     @property
     def name_on_its_scale(self) -> str:
         """The name of what a gaussian model predicts."""
+        if self.ranked:
+            return f"the normal score of {self.name}"
         return self.name if self.log_offset is None else f"log {self.name}"
 
     def read(self, table: pd.DataFrame, column: str) -> Floats:

@@ -48,7 +48,7 @@ def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -
 def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
     """All but the report and its figures."""
     record = study.provenance.shareable()
-    tables = study.own_tables() | {"left_out": record.left_out_table()}
+    tables = study.tables() | {"left_out": record.left_out_table()}
     files = {f"tables/{name}.csv": csv_bytes(table) for name, table in tables.items()}
     copies = {}
     if participants:

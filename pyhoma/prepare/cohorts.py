@@ -46,7 +46,8 @@ def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
     numeric = tuple(n for n in columns_in(settings.covariates) if n not in settings.categorical)
     measured = {*settings.features, *numeric}
     logged = tuple(name for name in settings.log if name in measured)
-    design = Design(settings.features, numeric, {}, logged, settings.log_offset)
+    ranked = tuple(name for name in settings.inverse_normal if name in measured)
+    design = Design(settings.features, numeric, {}, logged, settings.log_offset, ranked)
     reader = _Reader(settings, family, rules, draft, design)
     drafts, cohorts = {TRAINING: draft}, {TRAINING: reader.training()}
     for name, table in request.external.items():
@@ -219,7 +220,9 @@ class _Reader:
 
     def _described(self, table: pd.DataFrame) -> pd.DataFrame:
         settings = self.settings
-        names = [*settings.describe, *columns_in(settings.covariates), settings.outcome]
+        names = columns_in(
+            [settings.describe, settings.covariates, settings.outcome, settings.pca_by]
+        )
         found = find_columns(table, names := list(dict.fromkeys(names)))
         return table[list(found.values())].set_axis(list(found), axis=1).reindex(columns=names)
 

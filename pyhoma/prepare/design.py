@@ -24,6 +24,7 @@ class Design:
     levels: dict[str, tuple[str, ...]]  # of the categorical covariates; the first is the reference
     logged: tuple[str, ...]
     offset: float
+    ranked: tuple[str, ...] = ()  # replaced by their normal scores
 
     @property
     def covariates(self) -> tuple[str, ...]:
@@ -61,7 +62,8 @@ class Design:
         features = tuple(name for name, stays in zip(self.features, kept, strict=False) if stays)
         present = {*features, *self.numeric}
         logged = tuple(name for name in self.logged if name in present)
-        return dataclasses.replace(self, features=features, logged=logged)
+        ranked = tuple(name for name in self.ranked if name in present)
+        return dataclasses.replace(self, features=features, logged=logged, ranked=ranked)
 
     def read(self, table: pd.DataFrame, columns: Mapping[str, str]) -> Measurements:
         """The model's columns, given what `find_columns` found. An absent feature is missing."""

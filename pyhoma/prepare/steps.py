@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
+from pyhoma.prepare.ranks import normal_scores
 from pyhoma.prepare.transform import constant_columns, standardise, take_logs
 from pyhoma.reading.cells import Measurements
 
@@ -54,6 +56,25 @@ class Preparation:
             imputer.fill(values)
         z, mean, sd = standardise(values, in_place=True)
         return cls(transform, imputer, mean, sd), z
+
+
+def transformed_whole(x: Measurements, design: Design, out: Floats | None = None) -> Floats:
+    """For a cohort of which nobody is held out. With nothing to do, it may be `x`'s own array."""
+    if out is None and x.below is None and not (design.logged or design.ranked):
+        return x.values
+    values = np.empty(x.values.shape, order="F") if out is None else out
+    ranked = design.marking(design.ranked)
+    for j, column in enumerate(values.T):
+        column[:] = x.values[:, j]
+        if x.below is not None and x.below[:, j].any():
+            limits = None if x.limits is None else x.limits[:, [j]]
+            cells = column[:, None]
+            DetectionLimits.learn(cells, limits).fill(cells, x.below[:, [j]], limits)
+        if design.is_logged[j]:
+            np.log(column + design.offset, out=column)
+        if ranked[j]:
+            column[:] = normal_scores(column)
+    return values
 
 
 def take(x: Measurements, rows: Ints | None = None, columns: Mask | None = None) -> Measurements:

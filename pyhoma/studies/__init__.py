@@ -55,5 +55,14 @@ _KINDS = (
         "train.csv --external other.csv --outcome HOMA_IR --features 'Alanine:TG 54:6'",
         takes_external=True,
     ),
+    StudyKind(
+        "scan",
+        "scan",
+        "metabolite_scan",
+        "ScanSettings",
+        "One linear, logistic or Cox regression per feature. Needs no R.",
+        "data.csv --outcome Diabetes --family cox --time Years --features 'Alanine:TG 54:6' "
+        "--covariates Age Sex adiposity=BMI adiposity=Waist",
+    ),
 )
 KINDS = {kind.name: kind for kind in _KINDS}

@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import pandas as pd
 
@@ -12,6 +13,10 @@ from pyhoma.prepare.prepared import INTERNAL, Prepared
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
 from pyhoma.settings import StudySettings
+from pyhoma.studies import KINDS
+
+if TYPE_CHECKING:
+    from pyhoma.explore.pca import Pca
 
 
 class Permuted(NamedTuple):
@@ -40,6 +45,20 @@ class Study(Result):
         """`data` and `external`, under the names that the results use."""
         return {INTERNAL: self.data, **self.external}
 
+    @cached_property
+    def descriptions(self) -> dict[str, pd.DataFrame]:
+        """The cohort table, and any second one by outcome, under their names among the tables."""
+        from pyhoma.studies.participants import descriptions
+
+        return descriptions(self.prepared, training=KINDS[self.kind].takes_external)
+
+    @cached_property
+    def pca(self) -> "Pca":
+        """Of the features, computed on first use."""
+        from pyhoma.studies.participants import principal_components  # loads SciPy
+
+        return principal_components(self.prepared)
+
     @abstractmethod
     def answer(self) -> list[str]:
         """The main result, after anything in the analysis that puts it in doubt."""
@@ -50,7 +69,7 @@ class Study(Result):
 
     @abstractmethod
     def own_tables(self) -> dict[str, pd.DataFrame]:
-        """All tables but that of what was left out."""
+        """All tables but the cohort table and that of what was left out."""
 
     def main_findings(self, record: Provenance) -> list[str]:
         """Cautions, the answer, what was decided for the user, and the other results."""
@@ -63,7 +82,8 @@ class Study(Result):
         return [*self.main_findings(record), *left_out, *record.said("detail")]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return self.own_tables() | {"left_out": self.provenance.left_out_table()}
+        left_out = {"left_out": self.provenance.left_out_table()}
+        return self.own_tables() | self.descriptions | left_out
 
     def permuted(self) -> dict[str, Permuted | None]:
         """Its permutation tests, by stage."""

@@ -30,7 +30,7 @@ def used_columns(study: Study, table: pd.DataFrame) -> dict[str, str]:
     if table is study.data:
         names += [parse_condition(Names.of(table), condition)[0] for condition in settings.where]
     # As in the study, a feature is never taken from a column that means another in training.
-    outcome = find_columns(table, [settings.outcome])
+    outcome = find_columns(table, columns_in(settings.outcome))
     return outcome | find_columns(table, names, Names.of(study.data).all)
 
 

@@ -10,6 +10,7 @@ from pyhoma.report.plots.coefficients import (
     plot_selection_frequency,
 )
 from pyhoma.report.plots.components import plot_components, plot_split_errors
+from pyhoma.report.plots.estimates import plot_classes, plot_forest, plot_subgroups, plot_volcano
 from pyhoma.report.plots.exploration import (
     compare_features,
     plot_correlations,
@@ -43,11 +44,13 @@ __all__ = [
     "compare_stages",
     "plot_calibration",
     "plot_change",
+    "plot_classes",
     "plot_coefficients",
     "plot_components",
     "plot_correlations",
     "plot_cv_curve",
     "plot_decision_curve",
+    "plot_forest",
     "plot_incidence",
     "plot_leftover",
     "plot_loadings",
@@ -64,5 +67,7 @@ __all__ = [
     "plot_selection_frequency",
     "plot_selectivity",
     "plot_split_errors",
+    "plot_subgroups",
     "plot_variance",
+    "plot_volcano",
 ]

@@ -2,42 +2,112 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from pyhoma.arrays import Floats, Mask
+from pyhoma.errors import DataError
+from pyhoma.explore.columns import few_levels
 from pyhoma.explore.correlation import Correlations, clustered
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
+from pyhoma.prepare.transform import is_categorical, level_codes
+from pyhoma.reading.cells import exact_values, labels
+from pyhoma.reading.columns import Names, column_of
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, name_ticks
 from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.participants import rows_to_explore
+from pyhoma.studies.study import Study
+from pyhoma.wording import shortened
 
 _MOST_POINTS = 150  # of a normal probability plot
 _MOST_IN_MATRIX = 45
+_MOST_CODES = 12  # different numbers that get a colour each, and not a scale
 
 
-def plot_pca(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
-    """The rows' scores on the first two principal components, or a histogram if there is one."""
+def plot_pca(result: Pca | Study, *, by: str | None = None, ax: Axes | None = None) -> Axes:
+    """The participants' scores on the first two principal components, coloured `by` any column.
+
+    The default is the PCA's `by` or the study's `pca_by`. A single component gives a histogram.
+    """
     pca = _pca(result)
     names = [f"PC{row.component} ({row.share:.1%})" for row in pca.headline().itertuples()]
-    scores = pca.scores.to_numpy()
+    scores, colours = pca.scores.to_numpy(), _colours(result, by)
     with panel(ax, 2.6, 2.6) as ax:
-        if len(names) > 1:
-            marks.people(ax, scores[:, 0], scores[:, 1])
-            label(ax, names[0], names[1], "Scores")
+        label(ax, names[0], up := names[1] if names[1:] else "Participants", "Scores")
+        if colours is None:
+            _people(ax, scores, np.ones(len(scores), dtype=bool), 0)
+        elif names[1:] and _is_continuous(colours):
+            _graded(ax, scores, colours)
         else:
-            edges = np.histogram_bin_edges(scores, 20)
-            marks.histogram(ax, scores, edges, {"color": marks.BLUE})
-            label(ax, names[0], "Rows", "Scores")
+            (name,) = colours
+            levels = few_levels(labels(colours, name))
+            codes = level_codes(colours, name, levels)
+            entries = [(_people(ax, scores, codes == k, k), text) for k, text in enumerate(levels)]
+            if (codes < 0).any():
+                entries.append((_people(ax, scores, codes < 0, None), "missing"))
+            label(ax, names[0], up, f"Scores by {name}")
+            legend(ax, entries, columns=4)
     return ax
 
 
-def plot_loadings(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
+def _colours(result: Pca | Study, by: str | None) -> pd.DataFrame | None:
+    """The one column to colour by, for the rows of the scores."""
+    pca = _pca(result)
+    if isinstance(result, Pca):
+        by, table, rows = by or pca.provenance.settings["by"], pca.data, np.flatnonzero(pca.used)
+    else:
+        by, table = by or result.settings.pca_by, result.prepared.train.described
+        rows = np.arange(len(table))[rows_to_explore(result.prepared)][pca.used]
+        if by is not None and by not in table:
+            if not result.data.index.is_unique:
+                raise DataError(f"The table's index repeats, so run the study with pca_by={by!r}.")
+            table = result.data.loc[table.index]
+    if by is None:
+        return None
+    by = Names.of(table).resolve(by, "by")
+    return column_of(table, by).iloc[rows].to_frame(by)
+
+
+def _is_continuous(colours: pd.DataFrame) -> bool:
+    column = colours.iloc[:, 0]
+    measured = column.dtype.kind == "M" or not is_categorical(column)
+    return measured and column.nunique() > _MOST_CODES
+
+
+def _people(ax: Axes, scores: Floats, chosen: Mask, style: int | None) -> Artist:
+    colour = marks.GREY if style is None else marks.PALETTE[style % 6]
+    if scores.shape[1] == 1:
+        edges = np.histogram_bin_edges(scores, 20)
+        return marks.histogram(ax, scores[chosen], edges, {"color": colour})
+    # Every dot is drawn, as the others are gaps, so that all have the same size.
+    x = np.where(chosen, scores[:, 0], np.nan)
+    marker = "o^sDvPX<>"[(style or 0) // 6]
+    marks.people(ax, x, scores[:, 1], colour=colour, marker=marker)
+    return marks.points(ax, [], [], colour, marker=marker)  # a key that is large enough to read
+
+
+def _graded(ax: Axes, scores: Floats, colours: pd.DataFrame) -> None:
+    (name,) = colours
+    if colours[name].dtype.kind == "M":  # such as the day of the run
+        days = (colours[name] - colours[name].min()) / pd.Timedelta(days=1)
+        name, values = f"{name}, days from the first", days.to_numpy(float)
+    else:
+        values = exact_values(colours, name)
+    _people(ax, scores, np.isnan(values), None)
+    dots = ax.scatter(scores[:, 0], scores[:, 1], s=6, c=values, linewidths=0, rasterized=True)
+    scale = ax.figure.colorbar(dots, cax=ax.inset_axes((1.03, 0.2, 0.04, 0.6)))
+    scale.set_label(shortened(name, 30), parse_math=False)
+
+
+def plot_loadings(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
     """The columns' loadings on the first two principal components."""
     return _dot_rows(ax, _pca(result).loadings.iloc[:, :2], "Loading")
 
 
-def plot_scree(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
+def plot_scree(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
     """The share of the variance that each principal component holds."""
     scree = _pca(result).scree
     with panel(ax, 2.6, 2) as ax:
@@ -48,7 +118,7 @@ def plot_scree(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axe
     return ax
 
 
-def plot_outliers(result: Pca | AssociationStudy, *, ax: Axes | None = None) -> Axes:
+def plot_outliers(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
     """Each row's distance within the kept components and from them, with the 97.5% limits."""
     distances = _pca(result).distances
     with panel(ax, 2.6, 2.6) as ax:
@@ -118,8 +188,8 @@ def plot_normal_probability(
     return ax
 
 
-def _pca(result: Pca | AssociationStudy) -> Pca:
-    return result.exploration.pca if isinstance(result, AssociationStudy) else result
+def _pca(result: Pca | Study) -> Pca:
+    return result.pca if isinstance(result, Study) else result
 
 
 def _outcome_correlations(study: AssociationStudy) -> tuple[pd.DataFrame, str]:

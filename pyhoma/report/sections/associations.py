@@ -8,7 +8,7 @@ from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, grid, panels
 from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots import marks
-from pyhoma.report.sections import association_methods, methods, record
+from pyhoma.report.sections import association_methods, methods, participants, record
 from pyhoma.report.sections.cells import headed, interval
 from pyhoma.studies.associations import tables
 from pyhoma.studies.associations.result import AssociationStudy
@@ -52,7 +52,7 @@ def sections(study: AssociationStudy) -> list[Section]:
         Section("Net associations", [*_pattern(study), *_importance(study)]),
         Section("Covariates", [*_covariates(study), *_checks(study)]),
         Section("Validation", list(_validation(study))),
-        Section("The data", list(_exploration(study))),
+        Section("The data", [*participants.characteristics(study), *_exploration(study)]),
         record.left_out(study),
         methods.section(study, association_methods.sentences),
     ]
@@ -214,19 +214,7 @@ def _exploration(study: AssociationStudy) -> Iterator[Part]:
     explored, total = study.exploration, len(study.variables.rows)
     some = f" They show {explored.n_rows:,} evenly spaced rows." * (explored.n_rows < total)
     yield f"These figures are of the data after any log and imputation.{some}"
-    yield Chart(
-        "pca",
-        "Principal components of the features",
-        "in sample",
-        panels(
-            lambda plot, ax: plot(study, ax=ax),
-            [plots.plot_pca, plots.plot_scree, plots.plot_outliers],
-            1.7,
-            1.7,
-        ),
-        "Before adjustment, with a dot per row. About 2.5% of ordinary rows lie past each dashed "
-        "line.",
-    )
+    yield participants.pca(study)
     yield Chart(
         "by_feature",
         "Correlations with the outcome, and loadings",
@@ -236,7 +224,7 @@ def _exploration(study: AssociationStudy) -> Iterator[Part]:
         "and its loadings on the first principal components.",
     )
     figure = figure_of(plots.plot_correlations(study))
-    caption = "The outcome and the features, before adjustment."
+    caption = "The outcome and the features before adjustment, clustered by their correlations."
     yield Chart("correlations", "Correlations", "in sample", figure, caption)
     outcome = study.settings.outcome
     ranked = explored.normality.normality.sort_values("straightness", kind="stable")["column"]

@@ -39,3 +39,9 @@ def _preparation(settings: StudySettings, cite: Citations) -> Iterator[str]:
             what.insert(1, "every feature" if every else counted(len(features), "feature"))
         offset = f", after adding {settings.log_offset:g}" * bool(settings.log_offset)
         yield f"Natural logarithms were taken of {joined(what)}{offset}."
+    if ranked := settings.inverse_normal:
+        features = set(ranked).intersection(settings.features)
+        what = [name for name in ranked if name not in features]
+        if features:
+            what.append(counted(len(features), "feature"))
+        yield f"A rank-based inverse normal transform (Blom's) was applied to {joined(what)}."

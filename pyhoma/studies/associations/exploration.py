@@ -1,6 +1,5 @@
 """A look at a study's own variables: correlations, PCA and normal probability."""
 
-import math
 from dataclasses import dataclass
 from typing import Final
 
@@ -11,8 +10,6 @@ from pyhoma.explore.correlation import correlations
 from pyhoma.explore.normality import NormalProbability, normal_probability
 from pyhoma.explore.pca import Pca, pca
 
-MOST_CELLS = 2_500_000  # past this, every k-th row is looked at
-FEWEST_ROWS = 500
 MOST_IN_MATRIX = 60  # features
 _METHODS: Final = ("pearson", "spearman")
 
@@ -35,11 +32,6 @@ class Exploration:
             **{f"pca_{name}": table for name, table in self.pca.tables().items()},
             **self.normality.tables(),
         }
-
-
-def rows_to_explore(n_rows: int, n_columns: int) -> slice:
-    """Every row, or every k-th."""
-    return slice(None, None, math.ceil(n_rows / max(FEWEST_ROWS, MOST_CELLS // n_columns)))
 
 
 def explore(table: pd.DataFrame, outcome: str, features: tuple[str, ...]) -> Exploration:

@@ -18,6 +18,7 @@ from pyhoma.studies.associations.variables import Variables
 from pyhoma.studies.study import Study
 
 if TYPE_CHECKING:
+    from pyhoma.explore.pca import Pca
     from pyhoma.studies.associations.exploration import Exploration
 
 
@@ -41,12 +42,17 @@ class FittedAssociations(Study):
         return list(self.stages.values())[-1]
 
     @cached_property
+    def pca(self) -> "Pca":
+        return self.exploration.pca
+
+    @cached_property
     def exploration(self) -> "Exploration":
         """Correlations, PCA and normal probability, computed on first use."""
-        from pyhoma.studies.associations.exploration import explore, rows_to_explore  # loads SciPy
+        from pyhoma.studies.associations.exploration import explore  # loads SciPy
+        from pyhoma.studies.participants import rows_to_explore
 
         variables = self.variables
-        rows = rows_to_explore(*variables.values.shape)
+        rows = rows_to_explore(self.prepared)
         parts = [variables.frame(rows, slice(variables.features.stop))]
         for name in self.final.covariates:
             if name in self.blocks:

@@ -10,7 +10,7 @@ from pyhoma.arrays import Floats, Ints
 from pyhoma.notes import Kind, Note
 from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.prepared import Prepared
-from pyhoma.prepare.steps import Transform
+from pyhoma.prepare.steps import transformed_whole
 from pyhoma.prepare.transform import standardise
 from pyhoma.studies.associations.settings import AssociationSettings
 
@@ -40,7 +40,7 @@ def variables_of(prepared: Prepared[AssociationSettings]) -> tuple[Variables, li
     design, train, settings = prepared.design, prepared.train, prepared.settings
     values = np.empty((len(train.rows), 1 + len(design.names)), order="F")
     values[:, 0], x = train.target.y, values[:, 1:]
-    Transform.learn(train.x, design.is_logged, design.offset).apply(train.x, out=x)
+    transformed_whole(train.x, design, out=x)
     notes = [] if train.x.below is None else [Kind.BELOW_LIMIT(count=int(train.x.below.sum()))]
     measured = x[:, : len(design.features) + len(design.numeric)]
     if n_gaps := int(np.isnan(measured).sum()):

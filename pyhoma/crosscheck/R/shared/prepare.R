@@ -36,7 +36,10 @@ with_homa <- function(table) {
   table
 }
 
-on_outcome_scale <- function(value) if (settings$outcome %in% settings$log) log(value + settings$log_offset) else value
+on_outcome_scale <- function(value) {
+  if (settings$outcome %in% settings$inverse_normal) return(normal_scores(value))
+  if (settings$outcome %in% settings$log) log(value + settings$log_offset) else value
+}
 
 # What is drawn and dealt into folds: a group, or else a participant. NA if the group is unknown.
 codes_of <- function(cells) match(cells, unique(cells[!is.na(cells)]))
@@ -60,6 +63,14 @@ standardise <- function(x) {
   mean <- apply(x, 2, mean, na.rm = TRUE)
   sd <- ifelse(varying, apply(x, 2, sd, na.rm = TRUE), 1)
   list(z = t((t(x) - mean) / sd * varying), mean = mean, sd = sd)
+}
+
+# Blom's normal scores.
+normal_scores <- function(v) qnorm((rank(v, na.last = "keep") - 3 / 8) / (sum(!is.na(v)) + 1 / 4))
+transformed_whole <- function(x) {
+  x <- transformed(x, learn_transform(x))
+  for (j in which(colnames(x) %in% settings$inverse_normal)) x[, j] <- normal_scores(x[, j])
+  x
 }
 
 # What `transformed` needs. The step below a detection limit is half an SD.
@@ -98,16 +109,16 @@ learn_steps <- function(x) {
 # For a study that holds nobody out: the participants that it uses, with every column standardised.
 prepare_whole <- function(table) {
   table <- with_homa(chosen_rows(table))
-  y <- on_outcome_scale(numbers(column(table, settings$outcome)))
+  y <- numbers(column(table, settings$outcome))
   cells <- read_design(table, design[c("features", "numeric")])
   used <- !is.na(y) & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
   needed <- informative(take(cells, used)) | !is_feature(cells)
   used <- used & rowSums(!unknown(cells)[, needed & is_feature(cells), drop = FALSE]) > 0
   if (!settings$impute) used <- used & rowSums(unknown(cells)[, needed, drop = FALSE]) == 0
   table <- table[used, , drop = FALSE]
-  y <- y[used]
+  y <- on_outcome_scale(y[used])
   cells <- take(cells, used, informative(take(cells, used)) | !is_feature(cells))
-  x <- transformed(cells, learn_transform(cells))
+  x <- transformed_whole(cells)
   if (anyNA(x)) x <- impute(x, learn_imputer(x))
   coded <- function(name) {
     if (!name %in% names(design$levels)) return(x[, colnames(x) == name, drop = FALSE])

@@ -1,0 +1,1 @@
+"""One regression per feature."""
