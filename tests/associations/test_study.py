@@ -9,7 +9,7 @@ import pyhoma
 from benchmarks.association_simulations import cohort
 from pyhoma import DataError
 from pyhoma.settings import as_dict
-from pyhoma.studies.associations import exploration
+from pyhoma.studies import participants
 from tests.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
 
 
@@ -207,7 +207,7 @@ def test_exploration_is_partial_as_the_final_stage_and_bounded(table, monkeypatc
     np.testing.assert_allclose(partial, study.final.model.features["net_correlation"])
     assert len(study.participant_tables()["scores"]) == 150
     assert not any("row" in found for found in study.tables().values())
-    monkeypatch.setattr(exploration, "MOST_CELLS", 1000)
+    monkeypatch.setattr(participants, "MOST_CELLS", 1000)
     large = run(cohort(0, 1500, 80), features="x*", covariates=None).exploration
     assert (large.n_rows, large.matrix.shape) == (500, (61, 61))
 

@@ -8,9 +8,10 @@ import pyhoma
 from pyhoma.report import plots
 from tests.report.reading import associations, cohort
 
-OF_SIGNATURES = {
+OF_OTHERS = {
     "plot_calibration", "plot_change", "plot_coefficients", "plot_cv_curve",
     "plot_decision_curve", "plot_predicted", "plot_roc", "plot_selection_frequency",
+    "plot_classes", "plot_forest", "plot_subgroups", "plot_volcano",
 }  # fmt: skip
 
 
@@ -24,7 +25,7 @@ def bar_ends(bars):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in plots.__all__ if name[:5] == "plot_" and name not in OF_SIGNATURES]
+    "name", [name for name in plots.__all__ if name[:5] == "plot_" and name not in OF_OTHERS]
 )
 def test_a_plot_draws_on_the_given_axes_only(study, name):
     figure = Figure(figsize=(5, 3))
