@@ -83,3 +83,13 @@ def net_correlations(features: Floats, outcomes: Floats) -> Floats:
     """Outcomes x features: the correlations of adjusted columns, and 0 where one is used up."""
     lengths = np.sqrt(squares(outcomes)[..., :, None] * squares(features)[..., None, :])
     return outcomes.mT @ features / np.where(lengths > 0, lengths, 1)
+
+
+def resampled(values: Floats, counts: Floats) -> Floats:
+    """Per draw, centred columns of length 1. A row taken k times stands once, times √k."""
+    means = counts @ values / counts.sum(axis=1, keepdims=True)
+    stack = values - means[:, None, :]
+    stack *= np.sqrt(counts)[..., None]
+    lengths = np.sqrt(squares(stack))[:, None, :]
+    stack /= np.where(lengths > USED_UP * np.sqrt(len(values)), lengths, np.inf)
+    return stack

@@ -16,6 +16,7 @@ from pyhoma.provenance import Omission, Provenance, python_versions
 from pyhoma.reading.cells import Measurements
 from pyhoma.settings import StudySettings, as_dict
 from pyhoma.target import Target
+from pyhoma.wording import counted
 
 if TYPE_CHECKING:
     from pyhoma.families.outcome import Outcome
@@ -64,6 +65,13 @@ class Cohort:
     labels: Mapping[str, Ints]  # of further columns of labels, numbered as `groups` is
     follow_up: Mapping[str, Floats]  # "outcome" and "weight change", where the table has them
     described: pd.DataFrame  # the few columns of the cohort table
+
+    @property
+    def size(self) -> str:
+        """In words. Rows in groups may be one person's visits, and so are not called people."""
+        if self.groups is None:
+            return counted(len(self.rows), "participant")
+        return f"{len(self.rows):,} observations in {counted(self.groups.max() + 1, 'group')}"
 
 
 @dataclass(frozen=True, eq=False)

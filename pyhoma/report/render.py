@@ -5,13 +5,12 @@ import importlib
 from pyhoma.report.page import page_files
 from pyhoma.report.sections import record
 from pyhoma.studies.study import Study
-from pyhoma.wording import counted
 
 
 def report_files(study: Study) -> dict[str, bytes]:
     """`report.html`, and each of its figures as `figures/NAME.svg` and `figures/NAME.png`."""
     page = importlib.import_module(f"pyhoma.report.sections.{study.kind}")
     title, *facts = page.heading(study)
-    size = counted(len(study.prepared.train.rows), "participant")
+    size = study.prepared.train.size
     subtitle = " · ".join(filter(None, [record.files(study.data), size, *facts]))
     return page_files(title, subtitle, [*page.sections(study), record.provenance(study)])

@@ -57,7 +57,7 @@ refit <- function(rows) {
   Map(list(z[rows, ], cbind(z[rows, ], score)), counts, f = function(covariates, count) {
     x_net <- adjust(x, covariates)
     fitted <- fitted_by_count(x_net, adjust(y, covariates), max(counts))
-    list(explained = var(fitted[, counts[1]]), z = drop(atanh(cor(x_net, fitted[, count]))))
+    list(z = drop(atanh(cor(x_net, fitted[, count]))))
   })
 }
 draw <- function() {
@@ -65,7 +65,8 @@ draw <- function() {
   unlist(split(seq_len(n), groups)[sample(max(groups), replace = TRUE)])
 }
 set.seed(input("seed"))
-fits <- c(list(refit(seq_len(n))), replicate(input("n_bootstrap"), refit(draw()), FALSE))
+draws <- replicate(input("n_bootstrap"), draw(), FALSE)
+fits <- lapply(c(list(seq_len(n)), draws), refit)
 
 df <- if (is.null(groups)) Inf else max(groups) - 1
 wider <- qt(0.975, df) / qnorm(0.975) * sqrt(1 + 1 / df)
@@ -76,5 +77,30 @@ interval <- function(statistic) {
 }
 ratio <- function(z) sign(z) * tanh(z)^2 / (1 - tanh(z)^2)
 answer("selectivity_ratio", ratio(interval(function(fit) c(fit[[1]]$z, fit[[2]]$z))))
-answer("share", pmin(interval(function(fit) 1 - fit[[2]]$explained / fit[[1]]$explained), 1))
 answer("feature_change", interval(function(fit) ratio(fit[[2]]$z) - ratio(fit[[1]]$z)))
+
+# The share: held-out scores from 20 halvings, and their semi-partial correlations with y.
+stages <- list(z, cbind(z, block_scores(block, y, input("block_adjustment"))))
+units <- if (is.null(groups)) seq_len(n) else groups
+set.seed(input("seed"))
+halves <- replicate(21, units %in% sample(max(units), max(units) %/% 2))[, -1]
+scores <- lapply(stages, function(covariates) {
+  net <- data.frame(y = adjust(y, covariates), x = I(adjust(x, covariates)))
+  apply(halves, 2, function(half) {
+    score <- numeric(n)
+    for (side in list(half, !half)) {
+      fit <- pls::plsr(y ~ x, ncomp = counts[1], data = net[side, ], method = "oscorespls")
+      score[!side] <- predict(fit, net[!side, ], ncomp = counts[1]) - mean(net$y[side])
+    }
+    score
+  })
+})
+kept <- function(first, second, rows) {
+  r <- function(score, stage) cor(y[rows], resid(lm(score[rows] ~ stages[[stage]][rows, ])))
+  max(r(first, 2), r(second, 2)) / max(r(first, 1), 1e-6)
+}
+estimate <- kept(rowMeans(scores[[1]]), rowMeans(scores[[2]]), seq_len(n))
+drawn <- sapply(seq_along(draws), function(b) {
+  kept(scores[[1]][, (b - 1) %% 20 + 1], scores[[2]][, (b - 1) %% 20 + 1], draws[[b]])
+})
+answer("share", 1 - pmax(estimate + c(0, wider, -wider) * quantile(abs(drawn - estimate), 0.975), 0)^2)

@@ -6,18 +6,14 @@ stages <- settings$stages
 blocks <- settings$blocks
 
 # The calibration half of each Monte Carlo split. The first draw is discarded, as mvpa does.
-restart()
-members <- split(seq_along(data$y), data$unit)
-splits <- replicate(1 + settings$n_splits, simplify = FALSE, {
-  drawn <- sample(length(members), floor(length(members) * settings$calibration_fraction))
-  unlist(members[drawn], use.names = FALSE)
-})[-1]
+splits <- draw_splits(data$unit, settings$n_splits, settings$calibration_fraction)
 
 # What is adjusted for ----
 
 # A single covariate enters as it is, and a block by its scores.
 reduced <- Map(reduce_block, blocks, data$covariates[blocks], list(data$y), list(splits))
-terms <- replace(data$covariates, blocks, lapply(reduced, `[[`, "scores"))
+scores <- replace(data$covariates, blocks, lapply(reduced, `[[`, "scores"))
+terms <- if (settings$whole_blocks) data$covariates else scores # whole, if the scores left confounding
 block_models <- Filter(length, lapply(reduced, `[[`, "model"))
 
 # A PLS model for each stage of adjustment ----
@@ -33,7 +29,8 @@ fit_stage <- function(x, terms, count) {
   fit$features[c("variance_left", "variance_explained", "variance_unexplained")] <- list(left, explained, left - explained)
   fit$summary <- data.frame(
     n_components = fit$count, outcome_variance_left = var(y_net), feature_variance_left = mean(left),
-    outcome_variance_explained = fit$r2 * var(y_net), q2 = fit$q2
+    outcome_variance_explained = fit$r2 * var(y_net), q2 = fit$q2,
+    outcome_variance_predicted = fit$q2 * var(y_net), feature_variance_explained = mean(explained)
   )
   fit
 }
@@ -46,7 +43,7 @@ final <- stages[[last]]
 checks <- if (settings$check_blocks) {
   with_blocks <- do.call(cbind, c(list(data$x), unname(data$covariates[intersect(final, blocks)])))
   list(
-    "leftover check" = fit_stage(with_blocks, terms[final], counts[last]),
+    "leftover check" = fit_stage(with_blocks, scores[final], counts[last]),
     "whole blocks" = fit_stage(data$x, data$covariates[final], counts[last])
   )
 }
@@ -55,7 +52,7 @@ checks <- if (settings$check_blocks) {
 
 every_column <- do.call(cbind, c(
   list(matrix(data$y, dimnames = list(NULL, settings$outcome)), data$x),
-  unname(data$covariates), if (settings$block_adjustment != "span") unname(terms[blocks])
+  unname(data$covariates), if (settings$block_adjustment != "span") unname(scores[blocks])
 ))
 every_model <- c(fits, checks, setNames(block_models, sprintf("%s block", names(block_models))))
 results <- list(
@@ -65,7 +62,7 @@ results <- list(
   variance_partition = stack_named(stages, "stage", function(stage) partition(every_column, terms[stage])),
   blocks = stack_named(reduced, "block", function(block) block$summary),
   block_features = stack_named(block_models, "block", function(fit) fit$features),
-  checks = stack_named(c(list("final stage" = fits[[last]]), checks), "check", function(fit) fit$summary),
+  checks = stack_named(c(if (!settings$whole_blocks) list("final stage" = fits[[last]]), checks), "check", function(fit) fit$summary),
   check_features = stack_named(checks, "check", function(fit) fit$features)
 )
 
@@ -77,7 +74,7 @@ if (isTRUE(settings$n_permutations > 0)) {
   results$features.tests <- stack_named(tests, "stage", function(test) test$features)
 }
 if (isTRUE(settings$n_bootstrap > 0)) {
-  results <- c(results, bootstrap(data, results$summary$n_components, lapply(reduced, `[[`, "count")))
+  results <- c(results, bootstrap(data, terms, results$summary$n_components, if (!settings$whole_blocks) lapply(reduced, `[[`, "count")))
 }
 
 print(results$summary, digits = 3, row.names = FALSE)

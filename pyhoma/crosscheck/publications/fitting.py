@@ -9,4 +9,6 @@ from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.run import net_associations
 
 # Paper 1 prints no seed, so it takes that of the case study.
-fit: Callable[..., AssociationStudy] = partial(net_associations, outcome=OUTCOME, seed=SEED)
+fit: Callable[..., AssociationStudy] = partial(
+    net_associations, outcome=OUTCOME, seed=SEED, block_adjustment="target"
+)

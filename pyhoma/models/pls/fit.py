@@ -113,6 +113,15 @@ def fit_validated(
     )
 
 
+def held_out_scores(x: Floats, y: Floats, halves: Mask, count: int, *, scale: bool) -> Floats:
+    """Halvings x rows: what the model of the other half predicts, less that half's mean."""
+    problem, both = _Problem(x, y, scale, count), np.vstack([halves, ~halves])
+    fits = SubsetFits(problem.features, problem.y, both)
+    *_, coefficients = fits.path(problem.most, scale=scale).coefficients()
+    first, second = np.split(fits.scores(coefficients, slice(None)), 2)
+    return np.where(halves, second, first)
+
+
 class _Problem:
     """The features and the outcome as PLS sees them: centred, and scaled if asked."""
 

@@ -35,7 +35,7 @@ def fit_block(
     columns, count = variables.covariates[name], settings.block_components.get(name)
     x, y, names = variables.values[:, columns], variables.values[:, :1], variables.names[columns]
     model = None
-    if settings.block_adjustment == "target":
+    if settings.block_adjustment in ("auto", "target"):
         model = modeller.fit(x, y[:, 0], names, count, basis=x[:, :0])
         scores = model.score[:, None][:, : model.n_components]
         labels = [f"{name} score"][: model.n_components]

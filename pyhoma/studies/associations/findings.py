@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pyhoma.studies.associations.checks import Check
 from pyhoma.studies.associations.fitted import FittedAssociations
 from pyhoma.studies.associations.permutation import SIGNIFICANCE
 from pyhoma.studies.associations.settings import block_name
@@ -21,7 +22,7 @@ _NAMED = 3  # features
 
 def answer(study: FittedAssociations) -> list[str]:
     """The final stage, after whatever puts it in doubt."""
-    return [*_disagreements(study), *_copies(study), _headline(study)]
+    return [*_disagreements(study), *_copies(study), _headline(study), *_overruled(study)]
 
 
 def further(study: FittedAssociations) -> list[str]:
@@ -38,21 +39,47 @@ def further(study: FittedAssociations) -> list[str]:
 
 
 def _disagreements(study: FittedAssociations) -> Iterator[str]:
-    final, outcome = study.final, study.settings.outcome
+    if study.overruled:
+        return
     if (check := study.whole_block) and check.agrees is False:
         yield (
-            "Caution: the final stage and the whole-block adjustment differ, so the blocks' scores "
-            f"do not stand for their blocks. The net correlation of {check.column} with {outcome} "
-            f"is {check.expected:z.2f} after the scores and {check.correlation:z.2f} after the "
-            f"whole blocks, and the features explain {final.outcome_variance_explained:.1%} "
-            f"against {check.stage.outcome_variance_explained:.1%}. Rely on the whole blocks "
-            "(block_adjustment 'span')."
+            f"Caution: the final stage and the whole-block adjustment differ. {_gap(study, check)} "
+            "Rely on the whole blocks (block_adjustment 'span')."
+        )
+    elif check and check.agrees is None and study.final.predictive:
+        yield (
+            "Caution: the blocks have too many columns to adjust for them whole, so confounding "
+            "that their scores leave behind cannot be ruled out."
         )
     if (check := study.leftover) and check.agrees is False:
         yield (
-            "Caution: the leftover check finds covariate signal in the final stage. "
-            f"{check.column} still correlates {check.correlation:z.2f} with {outcome}."
+            "Caution: the blocks' scores leave some of their association with the outcome. After "
+            f"adjustment, {check.column} still has a correlation of {check.correlation:z.2f} with "
+            f"{study.settings.outcome}."
         )
+
+
+def _overruled(study: FittedAssociations) -> Iterator[str]:
+    if check := study.overruled:
+        yield (
+            "Every stage is adjusted for all the columns of its blocks, because at the stage "
+            f"{check.compared.name!r} the target scores and the whole-block adjustment differ. "
+            f"{_gap(study, check)} block_adjustment 'target' gives the paper's method."
+        )
+
+
+def _gap(study: FittedAssociations, check: Check) -> str:
+    scored, whole = (_predicted(stage) for stage in (check.compared, check.stage))
+    return (
+        f"The net correlation of {check.column} with {study.settings.outcome} is "
+        f"{check.expected:z.2f} after the scores and {check.correlation:z.2f} after the whole "
+        f"blocks, and the variance predicted is {scored} after the scores and {whole} after the "
+        "whole blocks."
+    )
+
+
+def _predicted(stage: Stage) -> str:
+    return f"{stage.outcome_variance_predicted:.1%}" if stage.predictive else "no more than chance"
 
 
 def _copies(study: FittedAssociations) -> Iterator[str]:
@@ -66,44 +93,60 @@ def _copies(study: FittedAssociations) -> Iterator[str]:
 
 
 def _agreements(study: FittedAssociations) -> Iterator[str]:
+    if study.overruled:
+        return
     if (check := study.whole_block) and check.agrees:
         yield (
-            "Adjusting for the whole blocks agrees with the final stage: the features then explain "
-            f"{check.stage.outcome_variance_explained:.1%}, and no net correlation moves by more "
-            f"than {abs(check.correlation - check.expected):.2f}."
+            "Adjusting for all the columns of the blocks agrees with the final stage: no net "
+            f"correlation moves by more than {abs(check.correlation - check.expected):.2f}."
         )
-    elif check and check.agrees is None:
-        yield "The whole-block adjustment leaves too little to compare the final stage with."
     if (check := study.leftover) and check.agrees:
-        yield "The leftover check finds no clear signal left in the blocks' columns."
+        yield "After adjustment, no column of the blocks is clearly associated with the outcome."
 
 
 def _headline(study: FittedAssociations) -> str:
     final, outcome = study.final, study.settings.outcome
-    model, n_rows = final.model, len(study.variables.rows)
     adjusted_for = [name for name in final.covariates if name not in _without_score(study)]
-    setting = f"In {n_rows:,} rows, " + (
-        f"adjusted for {joined(adjusted_for)}" if adjusted_for else "with no adjustment"
-    )
+    adjusted = f"adjusted for {joined(adjusted_for)}" if adjusted_for else "with no adjustment"
+    setting = f"In {study.prepared.train.size}, {adjusted}"
     if not final.outcome_variance_left:
         return f"{setting}, nothing is left of {outcome}: the covariates determine it."
     if not final.predictive:
-        return f"{setting}, the features do not predict {outcome}: {_why_not(final)}."
+        return f"{setting}, {_verdict(final, outcome)}"
     return (
-        f"{setting}, the features explain {final.outcome_variance_explained:.1%} of the variance "
-        f"of {outcome}, with {counted(model.n_components, 'component')}. That is {model.r2:.1%} "
-        f"of what adjustment leaves, and {model.q2:.1%} out of sample (Q²)."
+        f"{setting}, the features predict {final.outcome_variance_predicted:.1%} of the variance "
+        f"of {outcome} out of sample. In sample, as the method's paper reports it, they explain "
+        f"{final.outcome_variance_explained:.1%}, with "
+        f"{counted(final.model.n_components, 'component')}."
     )
 
 
-def _why_not(stage: Stage) -> str:
-    if not stage.model.n_components:
-        return "the model has zero components, so there is no pattern to read"
-    if stage.permutation and stage.model.predictive:
-        reason = f"the permutation test gives p = {stage.permutation.p_value:.2g}"
-    else:
-        reason = f"out of sample, Q² = {stage.model.q2:z.3f} is within reach of chance"
-    return f"{reason}, so its selectivity ratios are no finding, however large"
+def _verdict(stage: Stage, outcome: str) -> str:
+    """What can be said of a stage that is not predictive, from the strongest evidence there is."""
+    model, test = stage.model, stage.permutation
+    why = "the model has zero components, so there is no pattern to read"
+    if model.n_components:
+        why = f"Q² is {model.q2:z.3f} out of sample"
+        if test and model.predictive:
+            why = f"the permutation test gives p = {test.p_value:.2g}"
+        why += ", which chance can give, so the selectivity ratios are no finding"
+    if test and test.p_value <= SIGNIFICANCE:
+        return (
+            f"the features are associated with {outcome} (permutation p = {test.p_value:.2g}), but "
+            f"too weakly for a model to show it out of sample: {why}."
+        )
+    if found := _associated(stage):
+        return (
+            f"there is evidence of an association with {outcome} for {joined(found)} (family-wise "
+            f"p ≤ {SIGNIFICANCE}), but not for a model of all the features: {why}."
+        )
+    return f"there is no evidence that the features predict {outcome}: {why}."
+
+
+def _associated(stage: Stage) -> list[str]:
+    if stage.permutation is None:
+        return []
+    return list(stage.model.features.index[stage.permutation.feature_p_familywise <= SIGNIFICANCE])
 
 
 def _pattern(stage: Stage) -> Iterator[str]:
@@ -116,44 +159,63 @@ def _pattern(stage: Stage) -> Iterator[str]:
 
 def _permutations(study: FittedAssociations) -> Iterator[str]:
     if test := study.final.permutation:
-        found = (test.feature_p_familywise <= SIGNIFICANCE).sum()
         yield (
             f"In {len(test.null):,} permutations that respect the covariates, the model has "
-            f"p = {test.p_value:.2g}, and {found:,} of {len(test.feature_p):,} features a net "
-            f"correlation with family-wise p ≤ {SIGNIFICANCE}."
+            f"p = {test.p_value:.2g}. Taken one by one, {len(_associated(study.final)):,} of "
+            f"{len(test.feature_p):,} features have a family-wise p ≤ {SIGNIFICANCE}."
         )
     if study.settings.n_permutations and (
         untested := [name for name, stage in study.stages.items() if not stage.permutation]
     ):
         wide = study.whole_block is not None and study.whole_block.stage.model.df < 2
+        remedy = " For a wide block, set block_adjustment to 'components'." if wide else ""
         yield (
             f"There is no permutation test of {listing(untested)}: the covariates' columns leave "
-            "nothing to permute."
-        ) + " For a wide block, set block_adjustment to 'components'." * wide
+            f"nothing to permute.{remedy}"
+        )
 
 
 def _changes(study: FittedAssociations) -> Iterator[str]:
     if study.bootstrap is None:
         return
-    changes = study.bootstrap.changes.query("predictive")
-    for change in changes[changes["before"] == next(iter(changes["before"]), None)].itertuples():
+    changes = study.bootstrap.changes.query("predictive").dropna()
+    changes = changes[changes["before"] == next(iter(changes["before"]), None)]
+    for change in changes.itertuples():
         earlier = study.stages[change.before].covariates
+        start = f"After {joined(earlier)}" if earlier else "On its own"
+        lower = f"{change.lower:z.0%}" if change.lower > -1 else "below -100%"
+        interval = f"95% interval {lower} to {change.upper:z.0%}"
+        if change.lower > 0:
+            yield (
+                f"{start}, {change.added} accounts for {change.share:.0%} of the association out "
+                f"of sample ({interval})."
+            )
+        elif change.upper < 0:
+            yield (
+                f"{start}, adjusting for {change.added} strengthens the association (share "
+                f"accounted for {change.share:.0%}, {interval})."
+            )
+        else:
+            yield (
+                f"{start}, there is no evidence that {change.added} accounts for part of the "
+                f"association (share {change.share:z.0%}, {interval})."
+            )
+    if (changes["lower"] > 0).any():
         yield (
-            (f"After {joined(earlier)}" if earlier else "On its own")
-            + f", {change.added} accounts for {change.share:z.0%} ({100 * change.lower:z.0f} to "
-            f"{100 * change.upper:z.0f}) of the association."
+            "Such a share is the part of the association that goes with adjustment. It does not "
+            "tell confounding from mediation."
         )
 
 
 def _earlier_stages(study: FittedAssociations) -> Iterator[str]:
     for stage in study.stages.values():
         if stage is not study.final and not stage.predictive:
-            yield f"At the stage {stage.name!r} the features predict nothing: {_why_not(stage)}."
+            yield f"At the stage {stage.name!r}, {_verdict(stage, study.settings.outcome)}"
 
 
 def _counts(study: FittedAssociations) -> Iterator[str]:
     by_name = models(study)
-    shown = [*study.stages, *map(block_name, study.blocks)]
+    shown = [*study.stages, *map(block_name, () if study.overruled else study.blocks)]
     chosen = {name: m for name in shown if (m := by_name.get(name)) and m.asked is None}
     unsure = [_odds(name, model) for name, model in chosen.items() if model.count_share < SURE]
     if chosen and study.settings.n_splits < _FEWEST_SPLITS:
@@ -170,18 +232,25 @@ def _counts(study: FittedAssociations) -> Iterator[str]:
     for name in shown:
         if (model := by_name.get(name)) and model.asked is not None:
             by_rule = counted(model.fit.validation.n_components, "component")
-            short = f", but the data hold {model.n_components}" * (model.n_components < model.asked)
-            yield f"{name!r} is fixed at {model.asked}{short}; validation gives {by_rule}."
+            short = f", but the data hold {model.n_components}"
+            short = short if model.n_components < model.asked else ""
+            yield (
+                f"The count of {name!r} is fixed at {model.asked}{short}; validation gives "
+                f"{by_rule}."
+            )
 
 
 def _odds(name: str, model: NetModel) -> str:
     shares = model.components["count_share"]
     likeliest = sorted({model.n_components, *shares[shares > 0].nlargest(2).index})
-    return f"{name!r}: " + ", ".join(f"{count} in {shares[count]:.0%}" for count in likeliest)
+    odds = (f"{counted(n, 'component')} for {shares[n]:.0%} of seeds" for n in likeliest)
+    return f"{name!r}: {', '.join(odds)}"
 
 
 def _without_score(study: FittedAssociations) -> list[str]:
-    return [name for name, block in study.blocks.items() if not block.n_components]
+    return [
+        name for name, block in study.blocks.items() if not (block.n_components or study.overruled)
+    ]
 
 
 def _unused(study: FittedAssociations) -> Iterator[str]:

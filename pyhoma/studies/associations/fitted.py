@@ -32,6 +32,7 @@ class FittedAssociations(Study):
     blocks: Mapping[str, Block]
     leftover: Check | None  # both are None unless the final stage adjusts for a block's scores
     whole_block: Check | None
+    overruled: Check | None  # the disagreement for which every stage adjusts for whole blocks
     bootstrap: Bootstrap | None
     variables: Variables
     settings: AssociationSettings
@@ -55,7 +56,7 @@ class FittedAssociations(Study):
         rows = rows_to_explore(self.prepared)
         parts = [variables.frame(rows, slice(variables.features.stop))]
         for name in self.final.covariates:
-            if name in self.blocks:
+            if name in self.blocks and not self.overruled:
                 parts.append(self.blocks[name].scores.iloc[rows])
             else:
                 parts.append(variables.frame(rows, variables.covariates[name]))

@@ -20,8 +20,10 @@ class AssociationStudy(FittedAssociations):
         return findings.further(self)
 
     def headline(self) -> pd.DataFrame:
-        """The summary table, without the columns that the findings put in words."""
-        return tables.summary(self).drop(columns=["count_share", "at_ceiling"])
+        """The summary table, with the share out of sample first."""
+        table = tables.summary(self).drop(columns=["count_share", "at_ceiling"])
+        table.insert(1, "outcome_variance_predicted", table.pop("outcome_variance_predicted"))
+        return table
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
         return tables.of_study(self) | self.exploration.tables()

@@ -49,9 +49,8 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     settings = dataclasses.replace(settings, adjustments=adjustments)
     counts = _fixed_counts(settings, adjustments)
     scored = [] if settings.block_adjustment == "span" else settings.blocks()
-    checked = [name for name in adjustments[-1] if name in scored]
 
-    with track("Models", len(settings.blocks()) + len(adjustments) + 2 * bool(checked)) as advance:
+    with track("Models", len(settings.blocks()) + len(adjustments)) as advance:
         modeller = Modeller.of(variables, settings)
         blocks = {}
         for name in settings.blocks():
@@ -60,25 +59,39 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
         scores = [pd.DataFrame(index=variables.rows), *(blocks[name].scores for name in scored)]
         fitter = StageFitter(variables, pd.concat(scores, axis=1), modeller)
         _check_names(pd.Index([*variables.names, *fitter.scores]))
-        stages = []
+        reduced = {name: blocks[name] for name in scored}
+        stages, checks = [], {}
         for covariates, count in zip(adjustments, counts, strict=True):
-            stages.append(fitter.fit(_terms(covariates, variables, blocks), count))
+            stages.append(stage := fitter.fit(_terms(covariates, variables, reduced), count))
+            wanted = settings.block_adjustment == "auto" or covariates == adjustments[-1]
+            if wanted and reduced.keys() & covariates:
+                whole = _terms(covariates, variables, {})
+                checks[stage.name] = whole_block_check(stage, fitter, whole, count)
             advance(1)
-        leftover = whole_block = None
-        if checked:
-            terms, whole = (_terms(adjustments[-1], variables, some) for some in (blocks, {}))
-            leftover = leftover_check(stages[-1], fitter, terms, checked, counts[-1])
-            whole_block = whole_block_check(stages[-1], fitter, whole, counts[-1])
-            advance(2)
+        leftover = None
+        if checked := [name for name in stage.covariates if name in reduced]:
+            terms = _terms(stage.covariates, variables, reduced)
+            leftover = leftover_check(stage, fitter, terms, checked, counts[-1])
 
+    overruled = None
+    if settings.block_adjustment == "auto":
+        overruled = next((c for c in reversed(checks.values()) if c.agrees is False), None)
+    if overruled:
+        wholes = {name: dataclasses.replace(c.stage, name=name) for name, c in checks.items()}
+        stages, reduced = [wholes.get(stage.name, stage) for stage in stages], {}
     if settings.n_permutations:
-        stages = _tested(stages, variables, blocks, settings)
+        stages = _tested(stages, variables, reduced, settings)
+    intervals = None
+    if settings.n_bootstrap:
+        terms = _terms(settings.covariates, variables, reduced)
+        intervals = bootstrap(variables, reduced, terms, stages, settings)
     return AssociationStudy(
         stages={stage.name: stage for stage in stages},
         blocks=blocks,
         leftover=leftover,
-        whole_block=whole_block,
-        bootstrap=bootstrap(variables, blocks, stages, settings) if settings.n_bootstrap else None,
+        whole_block=checks.get(stages[-1].name),
+        overruled=overruled,
+        bootstrap=intervals,
         variables=variables,
         settings=settings,
         provenance=prepared.provenance(settings, notes=notes),

@@ -24,11 +24,12 @@ class AssociationSettings(ModelSettings, StagedSettings):
     """What `net_associations` takes, beside its table."""
 
     block_adjustment: Annotated[
-        Literal["target", "components", "span"],
+        Literal["auto", "target", "components", "span"],
         Field(
-            description="Adjust for a block's target score, principal components or every column."
+            description="Adjust for a block's target score, its principal components, or every "
+            "column (span). auto takes the target scores unless the whole blocks disagree."
         ),
-    ] = "target"
+    ] = "auto"
     n_components: Annotated[
         tuple[Count, ...] | None,
         BeforeValidator(one_as_many),

@@ -51,6 +51,11 @@ class Stage:
         return self.model.r2 * self.outcome_variance_left
 
     @property
+    def outcome_variance_predicted(self) -> float:
+        """The same out of sample, and so below zero where the model does worse than a mean."""
+        return self.model.q2 * self.outcome_variance_left
+
+    @property
     def predictive(self) -> bool:
         """Whether the model validates, and passes the permutation test if there was one."""
         refuted = self.permutation is not None and self.permutation.p_value > SIGNIFICANCE

@@ -64,7 +64,8 @@ def summary(study: FittedAssociations) -> pd.DataFrame:
 
 def checks(study: FittedAssociations) -> pd.DataFrame:
     """The final stage, and beside it the leftover check and the whole-block adjustment."""
-    rows = [{"check": "final stage", **_figures(study.final)}]
+    scored = study.whole_block.compared if study.whole_block else study.final
+    rows = [{"check": "target scores" if study.overruled else "final stage", **_figures(scored)}]
     for check in _checks_of(study):
         verdict = {
             "agrees": check.agrees,
@@ -99,6 +100,8 @@ def _figures(stage: Stage) -> dict[str, Any]:
         "outcome_variance_left": stage.outcome_variance_left,
         "feature_variance_left": stage.variance_left.mean(),
         "outcome_variance_explained": stage.outcome_variance_explained,
+        "outcome_variance_predicted": stage.outcome_variance_predicted,
+        "feature_variance_explained": stage.variance_explained.mean(),
         "q2": stage.model.q2,
         "predictive": stage.predictive,
     }

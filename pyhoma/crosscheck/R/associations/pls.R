@@ -22,6 +22,13 @@ pls_path <- function(x, y, most, scaled = settings$scale) {
   )
 }
 
+draw_splits <- function(unit, times, fraction) {
+  restart()
+  members <- split(seq_along(unit), unit)
+  draw <- function() unlist(members[sample(length(members), floor(length(members) * fraction))], use.names = FALSE)
+  replicate(1 + times, draw(), simplify = FALSE)[-1]
+}
+
 correlations <- function(x, y) ratio(crossprod(x, y), sqrt(outer(squares(x), squares(y))))
 selectivity_ratio <- function(r) r * abs(r) / ifelse(1 - r^2 > 1e-12, 1 - r^2, 0)
 
