@@ -69,6 +69,15 @@ REFERENCES = {
         "Matthews et al. (1985), as cited in Kvalheim, Rajalahti and Aadland (2022), "
         "doi:10.1007/s11306-022-01931-6",
     ),
+    "PLS": Reference(
+        "Martens and Næs 1989",
+        "Martens H and Næs T (1989). Multivariate calibration. Chichester: Wiley.",
+    ),
+    "PPCA": Reference(
+        "Tipping and Bishop 1999",
+        "Tipping ME and Bishop CM (1999). Probabilistic principal component analysis. Journal of "
+        "the Royal Statistical Society, Series B 61(3):611–622.",
+    ),
     "pROC": Reference(
         "Robin et al. 2011",
         "Robin X, Turck N, Hainard A, Tiberti N, Lisacek F, Sanchez J and Müller M (2011). "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.prepare.prepared import INTERNAL, Prepared
+from pyhoma.prepare.prepared import INTERNAL, TEST, Prepared
 from pyhoma.provenance import Provenance
 from pyhoma.results import Result
 from pyhoma.settings import StudySettings
@@ -26,6 +26,16 @@ class Permuted(NamedTuple):
     null: Floats
     observed: float
     p_value: float
+
+
+class Flow(NamedTuple):
+    """How a cohort's records came down to those that were analysed."""
+
+    title: str
+    total: int
+    exclusions: list[tuple[str, int]]  # in their order, with reasons that point to nobody
+    set_aside: int  # as a test set, after the exclusions
+    analysed: str
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -84,6 +94,23 @@ class Study(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         left_out = {"left_out": self.provenance.left_out_table()}
         return self.own_tables() | self.descriptions | left_out
+
+    def flows(self) -> dict[str, Flow]:
+        """For each cohort, by name."""
+        flows: dict[str, Flow] = {}
+        cohorts = self.prepared.all
+        test = cohorts.pop(TEST) if self.prepared.held_out else None
+        for name, cohort in cohorts.items():
+            exclusions = [
+                (omission.shareable_reason or omission.reason, len(omission.names))
+                for omission in self.prepared.left_out
+                if omission.what == "rows" and omission.names and (omission.cohort or name) == name
+            ]
+            aside = len(test.rows) if test and not flows else 0
+            total = len(cohort.rows) + aside + sum(count for _, count in exclusions)
+            title = f"The {name} cohort" if self.external else "The cohort"
+            flows[name] = Flow(title, total, exclusions, aside, cohort.size)
+        return flows
 
     def permuted(self) -> dict[str, Permuted | None]:
         """Its permutation tests, by stage."""

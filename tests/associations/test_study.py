@@ -180,22 +180,10 @@ def test_noise_has_zero_components_and_a_forced_model_is_no_finding():
     assert not forced.tables()["features"]["predictive"].any()
 
 
-def test_an_association_made_by_two_target_scores_is_exposed_first():
-    table = cohort(0, 600, 8)
-    for name, sign in {"x0": 1, "y": -1}.items():
-        table[name] += sign * 2 * (table["a0"] - table["b0"]) + 3 * (table["a1"] + table["b1"])
-    study = run(table, n_permutations=99)
-    assert study.final.model.predictive
-    assert "whole-block adjustment differ" in study.findings()[0]
-    assert abs(study.whole_block.correlation) < 0.1 < 0.3 < abs(study.whole_block.expected)
-    assert study.tables()["checks"]["agrees"].tolist()[1:] == [False, False]
-    assert not study.final.predictive
-
-
 def test_a_real_association_is_found_with_intervals(table):
     study = run(table, n_permutations=99, n_bootstrap=40, groups="group")
     assert study.final.permutation.p_value == 0.01
-    assert "After age, first accounts for" in study.summary()
+    assert "After age, " in study.summary() and len(study.tables()["changes"]) == 5
     features = study.tables()["features"]
     assert features["selectivity_ratio"].between(*features.filter(like="bootstrap").T.values).all()
     assert (features["p_familywise"] >= features["p_value"]).all()

@@ -84,7 +84,7 @@ def test_the_published_protocol_with_a_continuous_outcome(r):
     assert "Leave-one-out" in report.lettering("predicted")
     for phrase in ("3 runs of 3-fold", "Bühlmann P (2012)", "no confidence intervals"):
         assert phrase in report.text
-    with pytest.raises(DataError, match="needs a binary outcome"):
+    with pytest.raises(DataError, match="needs a class or an event"):
         plots.plot_roc(study)
 
 

@@ -21,6 +21,7 @@ from pyhoma.report.plots.exploration import (
     plot_pca,
     plot_scree,
 )
+from pyhoma.report.plots.flow import plot_flow
 from pyhoma.report.plots.incidence import plot_incidence
 from pyhoma.report.plots.performance import (
     plot_calibration,
@@ -50,6 +51,7 @@ __all__ = [
     "plot_correlations",
     "plot_cv_curve",
     "plot_decision_curve",
+    "plot_flow",
     "plot_forest",
     "plot_incidence",
     "plot_leftover",

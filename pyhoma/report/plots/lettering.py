@@ -74,6 +74,13 @@ def notice(ax: Axes, text: str) -> None:
     ax.text(0.5, 0.5, lines, ha="center", va="center", transform=ax.transAxes, bbox=box, **_PLAIN)
 
 
+def boxed(ax: Axes, lines: Sequence[str], x: float, y: float, room: float, colour: str) -> None:
+    """A box of text from `x` rightwards, within a share of the panel's width."""
+    box = {"facecolor": colour, "linewidth": 0.6, "boxstyle": "square,pad=0.4"}
+    text = _wrapped(ax, [shortened(line, 70) for line in lines], 0.95 * room * ax.bbox.width)
+    ax.text(x + 0.02, y, text, va="center", bbox=box, **_PLAIN)
+
+
 def annotate(ax: Axes, text: object, x: float, y: float, *, leftwards: bool) -> None:
     """A short name beside a point."""
     ax.annotate(

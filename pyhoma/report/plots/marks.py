@@ -50,7 +50,7 @@ def leading(strength: ArrayLike, all_up_to: int = ALL_NAMED) -> Ints:
 
 def cut_note(shown: int, total: int, which: str = "largest") -> list[str]:
     """A line for the title, if rows were left out."""
-    return [f"The {shown} {which} of {total:,}"] * (shown < total)
+    return [f"The {shown} {which} of {total:,}"] if 0 < shown < total else []
 
 
 def rows_height(count: int) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
@@ -40,10 +41,13 @@ class Pattern:
 
     @classmethod
     def of_stage(cls, stage: Stage) -> "Pattern":
-        """Titled with its name and what it explains."""
+        """Titled with its name and what it predicts."""
         count = stage.model.n_components
-        figures = [counted(count, "component"), f"{stage.outcome_variance_explained:.1%} explained"]
-        title = [stage.name, *(figures if stage.predictive else [figures[0], "no prediction"])]
+        verdict = "No evidence of prediction"
+        if stage.predictive:
+            verdict = f"{stage.outcome_variance_predicted:.1%} out of sample"
+        in_sample = f"{stage.outcome_variance_explained:.1%} in sample"
+        title = [stage.name, verdict, *([in_sample] if stage.predictive else [])]
         return cls(title, stage.model.features, count, stage.predictive)
 
     @classmethod
@@ -59,6 +63,11 @@ class Pattern:
         predictive = count > 0 and (not hasattr(result, "q2_") or result.q2_[count] > 0)
         return cls([counted(count, "component")], pd.DataFrame(columns, names), count, predictive)
 
+    def leading(self, strength: ArrayLike, all_up_to: int = marks.ALL_NAMED) -> Ints:
+        """The rows to show. Where they are too many, a model of noise has no say in the choice."""
+        rows = marks.leading(strength, all_up_to)
+        return rows if self.predictive or len(rows) == np.size(strength) else rows[:0]
+
     def extent(self, quantity: str) -> Floats:
         """Rows of values, and of their band's ends if there is a band."""
         names = [quantity, f"{quantity}_lower", f"{quantity}_upper"]
@@ -67,7 +76,7 @@ class Pattern:
     def disclaim(self, ax: Axes) -> None:
         """Say so if the values are no finding."""
         if not self.predictive:
-            why = "Predicts nothing" if self.n_components else "Zero components"
+            why = "No evidence of prediction" if self.n_components else "Zero components"
             notice(ax, f"{why}: no pattern to read")
 
 
@@ -81,7 +90,7 @@ def plot_selectivity(
     """
     marks.pick("quantity", quantity, QUANTITIES)
     pattern = Pattern.of(result, stage)
-    rows = marks.leading(pattern.features[quantity])
+    rows = pattern.leading(pattern.features[quantity])
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
         draw_bars(ax, pattern, quantity, rows, shared_limits([pattern], quantity, rows))
         _label_cut(ax, pattern, quantity, rows)
@@ -95,7 +104,7 @@ def plot_leftover(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
     pattern, n_features = Pattern.of_stage(study.leftover.stage), len(study.final.model.features)
     parts = np.split(pattern.features[RATIO].to_numpy(), [n_features])
     most = marks.ALL_NAMED if len(pattern.features) <= marks.ALL_NAMED else marks.LEADING
-    rows = np.r_[marks.leading(parts[0], most), n_features + marks.leading(parts[1], most)]
+    rows = np.r_[pattern.leading(parts[0], most), n_features + pattern.leading(parts[1], most)]
     colours = np.where(rows < n_features, marks.SKY, marks.ORANGE)
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
         draw_bars(
@@ -103,7 +112,7 @@ def plot_leftover(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
         )
         marks.guide(ax, y=np.sum(rows < n_features) - 0.5, linestyle=":")
         _label_cut(ax, pattern, RATIO, rows)
-        kinds = {marks.SKY: "Features", marks.ORANGE: "Blocks' columns"}
+        kinds = {marks.SKY: "Features", marks.ORANGE: "Blocks' variables"}
         legend(ax, [(Patch(color=colour), kind) for colour, kind in kinds.items()], columns=2)
     return ax
 
@@ -122,7 +131,7 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
         marks.guide(ax)
         ax.set_ylim(limits)
         taken: list[float] = []
-        for peak in np.argsort(-np.abs(heights))[: _NAMED_PEAKS * pattern.predictive]:
+        for peak in np.argsort(-np.abs(heights))[: _NAMED_PEAKS if pattern.predictive else 0]:
             if all(abs(heights[peak] - other) > np.ptp(limits) / 14 for other in taken):
                 late = peak > len(ratios) / 2
                 annotate(ax, ratios.index[peak], places[peak], heights[peak], leftwards=late)
@@ -135,24 +144,28 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
     return ax
 
 
-def compare_stages(stages: Sequence[Stage]) -> list[Axes]:
-    """A new figure of selectivity ratios, with a panel per stage on shared axes."""
+def compare_stages(stages: Sequence[Stage], *, quantity: str = RATIO) -> list[Axes]:
+    """A new figure with a panel per stage on shared axes; `quantity` as in `plot_selectivity`."""
+    marks.pick("quantity", quantity, QUANTITIES)
     patterns = [Pattern.of_stage(stage) for stage in stages]
-    ranks = [p.features[RATIO].abs().rank(method="first").to_numpy() for p in _telling(patterns)]
+    ranks = [p.features[quantity].abs().rank(method="first").to_numpy() for p in _telling(patterns)]
     # A feature is shown for its best rank in any stage, and placed by the last that predicts.
-    rows = marks.leading(np.max(ranks, axis=0))
+    rows = _telling(patterns)[0].leading(np.max(ranks, axis=0))
     total = len(ranks[0])
     if len(rows) < total:
         rows = rows[np.argsort(-ranks[-1][rows])]
-    limits, width = shared_limits(patterns, RATIO, rows), min(3, 5.2 / min(len(stages), _COLUMNS))
+    limits, width = (
+        shared_limits(patterns, quantity, rows),
+        min(3, 5.2 / min(len(stages), _COLUMNS)),
+    )
     with grid(len(stages), width, marks.rows_height(len(rows)), columns=_COLUMNS) as axes:
         for place, (ax, pattern) in enumerate(zip(axes, patterns, strict=True)):
             first = place % _COLUMNS == 0
-            draw_bars(ax, pattern, RATIO, rows, limits, named=first)
+            draw_bars(ax, pattern, quantity, rows, limits, named=first)
             label(
                 ax,
-                quantity_name(RATIO),
-                "".join(marks.cut_note(len(rows), total)) * first,
+                quantity_name(quantity),
+                "".join(marks.cut_note(len(rows), total)) if first else "",
                 pattern.title,
             )
     return axes

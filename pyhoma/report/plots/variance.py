@@ -21,22 +21,25 @@ _MOST_SOURCES = len(marks.PALETTE)
 def plot_variance(
     study: AssociationStudy, *, stage: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """The variance that each covariate removes from the outcome, the features and the scores."""
+    """The variance that each covariate removes from the outcome, the features and the blocks."""
     partition = study.stages[marks.pick("stage", stage, study.stages)].partition
     features = partition.iloc[study.variables.features]
     shown = features.iloc[marks.leading(1 - features.iloc[:, -1])]
     scores = partition.iloc[len(study.variables.names) :].head(marks.LEADING // 3)
-    shares = pd.concat([partition.iloc[:1], shown, scores])
+    at = [study.variables.covariates[name] for name in study.blocks]
+    blocks = partition.iloc[np.r_[(slice(0), *at)]]
+    parts = [partition.iloc[:1], shown, blocks.head(marks.ALL_NAMED), scores]
+    shares = pd.concat(parts)
     removed = shares.iloc[:, :-1]
     if (surplus := removed.shape[1] - _MOST_SOURCES + 1) > 1:
         rest = removed.iloc[:, -surplus:].sum(axis=1).rename(f"{surplus} later covariates")
         removed = pd.concat([removed.iloc[:, :-surplus], rest], axis=1)
     colours = [*itertools.islice(marks.PALETTE, removed.shape[1]), marks.PALE]
     with panel(ax, 3.6, marks.rows_height(len(shares))) as ax:
-        parts = pd.concat([removed, shares.iloc[:, -1].rename("Left")], axis=1)
-        _stack(ax, parts, colours, marks.cut_note(len(shown), len(features), "most adjusted"))
-        for last in {0, len(shown)} - {len(shares) - 1}:
-            marks.guide(ax, y=last + 0.5)
+        stacked = pd.concat([removed, shares.iloc[:, -1].rename("Left")], axis=1)
+        _stack(ax, stacked, colours, marks.cut_note(len(shown), len(features), "most adjusted"))
+        for end in set(itertools.accumulate(map(len, parts))) - {len(shares)}:
+            marks.guide(ax, y=end - 0.5)
     return ax
 
 
@@ -46,7 +49,7 @@ def plot_predictive_variance(
     """Each feature's variance: along the target score, apart from it, and removed by covariates."""
     chosen = study.stages[marks.pick("stage", stage, study.stages)]
     parts, colours = _predictive_parts(chosen)
-    shown = parts.iloc[marks.leading(parts["Predictive"])]
+    shown = parts.iloc[Pattern.of_stage(chosen).leading(parts["Predictive"])]
     with panel(ax, 3.6, marks.rows_height(len(shown))) as ax:
         _stack(ax, shown, colours, [chosen.name, *marks.cut_note(len(shown), len(parts))])
         Pattern.of_stage(chosen).disclaim(ax)
@@ -57,13 +60,13 @@ def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> li
     """A new figure of a stage's selectivity fractions, VIP and predictive variance."""
     chosen = study.stages[marks.pick("stage", stage, study.stages)]
     pattern, (parts, colours) = Pattern.of_stage(chosen), _predictive_parts(chosen)
-    rows = marks.leading(pattern.features["selectivity_fraction"])
+    rows = pattern.leading(pattern.features["selectivity_fraction"])
     with grid(3, 1.75, marks.rows_height(len(rows))) as axes:
         cut = "".join(marks.cut_note(len(rows), len(parts)))
         for ax, quantity in zip(axes, ["selectivity_fraction", "vip"], strict=False):
             limits, first = shared_limits([pattern], quantity, rows), ax is axes[0]
             draw_bars(ax, pattern, quantity, rows, limits, named=first)
-            label(ax, quantity_name(quantity), cut * first)
+            label(ax, quantity_name(quantity), cut if first else "")
         _stack(axes[2], parts.iloc[rows], colours, [], named=False)
         pattern.disclaim(axes[2])
     return axes

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, grid, panels
 from pyhoma.report.page import Chart, Part, Section, Table
@@ -16,9 +14,10 @@ from pyhoma.studies.associations.settings import block_name
 from pyhoma.wording import counted
 
 _FIGURES = {
-    "outcome_variance_explained": "Outcome explained (%)",
-    "q2": "Q² of what is left (%)",
-    "predictive": "Predicts",
+    "outcome_variance_predicted": "Outcome predicted, out of sample (%)",
+    "outcome_variance_explained": "Outcome explained, in sample (%)",
+    "feature_variance_explained": "Features explained, in sample (%)",
+    "predictive": "Better than chance",
     "p_value": "p",
     "n_components": "Components",
     "outcome_variance_left": "Outcome left (%)",
@@ -42,9 +41,9 @@ def sections(study: AssociationStudy) -> list[Section]:
     summary = Table(
         "The stages",
         headed(tables.summary(study), {"stage": "Adjusted for", **_FIGURES}),
-        "Variance explained by the features, and left by the adjustment, as shares of the "
-        "original. Q² is out of sample, and on another scale: the share of what is left of the "
-        "outcome that is predicted in rows that the model did not see.",
+        "All are shares of the original variance. Out of sample is what the features predict in "
+        "participants whom the model did not see; in sample is the figure of the method's paper, "
+        "and is too high where features are many. Left is what adjustment leaves.",
         "summary",
     )
     return [
@@ -65,17 +64,17 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         "Selectivity ratios, stage by stage",
         "in sample",
         figure_of(plots.compare_stages(list(study.stages.values()))[0]),
-        f"{_HEADED} The ratio is the part of a feature's "
+        f"{_HEADED} The percentages are of the variance of {outcome}. "
+        "The ratio is the part of a feature's "
         f"variance that follows the pattern predicting {outcome}, over the rest. A bar to the "
         f"right goes with higher {outcome}. {_BAND}",
     )
-    if len(study.final.model.features) > marks.ALL_NAMED:
+    if len(study.final.model.features) > marks.ALL_NAMED and study.final.predictive:
         caption = "The final stage. Neighbours in the table stand side by side."
         figure = figure_of(plots.plot_profile(study))
         yield Chart("profile", "Selectivity ratios of all features", "in sample", figure, caption)
     table = tables.features(study)
     table = table[table["stage"] == study.final.name]
-    table = table.iloc[np.argsort(-table["selectivity_ratio"].abs().to_numpy(), kind="stable")]
     if study.bootstrap:
         table = table.assign(interval=interval(table, "bootstrap_lower", "bootstrap_upper"))
     headings = {
@@ -87,9 +86,10 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         "net_correlation": "Net correlation",
         "p_familywise": "Family-wise p",
     }
-    caption = "The largest selectivity ratio first."
-    if not study.final.predictive:
-        caption = "This model predicts nothing, so its ratios, fractions and VIP are no finding."
+    caption = "In the table's order. The ratios, fractions and VIP of this model are no finding."
+    if study.final.predictive:
+        table = table.sort_values("selectivity_ratio", key=abs, ascending=False, kind="stable")
+        caption = "The largest selectivity ratio first."
     title = "The features at the final stage"
     yield Table(title, headed(table, headings), caption, "features", not study.final.predictive)
 
@@ -105,6 +105,14 @@ def _importance(study: AssociationStudy) -> Iterator[Part]:
         "average. The last panel parts its original variance into the predictive, the residual and "
         f"what the covariates removed. {_BAND}",
     )
+    if len(study.stages) > 1:
+        yield Chart(
+            "vip",
+            "Variable importance in projection (VIP), stage by stage",
+            "in sample",
+            figure_of(plots.compare_stages(list(study.stages.values()), quantity="vip")[0]),
+            f"{_HEADED} VIP has no sign, and the dashed line at 1 is the average feature. {_BAND}",
+        )
 
 
 def _covariates(study: AssociationStudy) -> Iterator[Part]:
@@ -114,24 +122,25 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
             "Variance that the covariates remove",
             "in sample",
             figure_of(plots.plot_variance(study)),
-            "The outcome is at the top, then the features, then any blocks' scores. Each covariate "
-            "is credited with what it removes after those before it.",
+            "The outcome is at the top, then the features, then any blocks' variables and scores. "
+            "Each covariate is credited with what it removes after those before it.",
         )
     if study.bootstrap and len(changes := study.bootstrap.changes):
         headings = {
             "before": "Adjusted for",
             "added": "Adding",
-            "explained_before": "Explained before (%)",
-            "explained_after": "Explained after (%)",
+            "explained_before": "Predicted before (%)",
+            "explained_after": "Predicted after (%)",
             "share": "Accounts for (%)",
             "lower": "From (%)",
             "upper": "To (%)",
-            "predictive": "Predicts before",
+            "predictive": "Better than chance before",
         }
         caption = (
-            "The share of the association that is lost, with its 95% bootstrap interval. Both "
-            "models have the earlier one's number of components, so 'after' can differ from the "
-            "table of the stages."
+            "The share of the association that goes with adjustment, with its 95% interval. It "
+            "does not tell confounding from mediation, and means nothing unless the earlier stage "
+            "is better than chance. Before and after are squared correlations with held-out "
+            "scores, and so lie above the Q² of the stages."
         )
         yield Table(
             "What the covariates account for", headed(changes, headings), caption, "changes"
@@ -154,24 +163,28 @@ def _checks(study: AssociationStudy) -> Iterator[Part]:
     yield Table(
         "Were the blocks' scores enough?",
         headed(tables.checks(study), {"check": "Model", **_FIGURES, "agrees": "Agrees"}),
-        "The leftover check puts the blocks' adjusted columns among the features. The last row "
-        "adjusts for every column of the blocks.",
+        "The leftover check puts the blocks' adjusted variables among the features. The last row "
+        "adjusts for every variable of the blocks.",
         "checks",
     )
     if study.whole_block.agrees is False:
         yield Chart(
             "whole_blocks",
-            "The final stage beside the whole-block adjustment",
+            "Adjustment for the blocks' scores, and for the whole blocks",
             "in sample",
-            figure_of(plots.compare_stages([study.final, study.whole_block.stage])[0]),
+            figure_of(
+                plots.compare_stages([study.whole_block.compared, study.whole_block.stage])[0]
+            ),
             f"The two disagree, and the second is the one to rely on. {_BAND}",
         )
+    if study.overruled:
+        return
     yield Chart(
         "leftover",
-        "Covariate signal left after adjustment",
+        "What the blocks' scores leave of their association with the outcome",
         "in sample",
         figure_of(plots.plot_leftover(study)),
-        "The blocks' own columns are below the dotted line. If the scores took their signal out, "
+        "The blocks' own variables are below the dotted line. If the scores stand for them, "
         f"their bars are near zero. {_BAND}",
     )
 
@@ -184,7 +197,7 @@ def _validation(study: AssociationStudy) -> Iterator[Part]:
         "Prediction error by number of components",
         "out of sample",
         panels(lambda name, ax: plots.plot_components(study, model=name, ax=ax), names, 1.8, 1.3),
-        f"The line is the median {loss} in the rows that each split left out, and the shapes are "
+        f"The line is the median {loss} in those whom each split held out, and the shapes are "
         f"its spread over the splits. The diamond is the number used. {_HEADED}",
     )
     yield Chart(
@@ -212,7 +225,8 @@ def _validation(study: AssociationStudy) -> Iterator[Part]:
 
 def _exploration(study: AssociationStudy) -> Iterator[Part]:
     explored, total = study.exploration, len(study.variables.rows)
-    some = f" They show {explored.n_rows:,} evenly spaced rows." * (explored.n_rows < total)
+    some = f" They show {explored.n_rows:,} participants, evenly spaced in the table."
+    some = some if explored.n_rows < total else ""
     yield f"These figures are of the data after any log and imputation.{some}"
     yield participants.pca(study)
     yield Chart(
@@ -237,6 +251,6 @@ def _exploration(study: AssociationStudy) -> Iterator[Part]:
         "Normal probability",
         "in sample",
         figure_of(axes[0]),
-        "The outcome, and the features that are furthest from normal. An upward bend suggests a "
-        "log. tables/normality.csv has every column.",
+        "The outcome, and the features that are furthest from normal. An upward bend means a "
+        "long right tail. tables/normality.csv has every variable.",
     )

@@ -1,47 +1,78 @@
-"""A methods paragraph's shared sentences, and the references that it cites."""
+"""The methods text: what every study says of its participants and data, and the references."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from pyhoma.report.page import Items, Section
 from pyhoma.report.references import Citations
-from pyhoma.settings import StudySettings
-from pyhoma.studies.study import Study
+from pyhoma.studies.study import Flow, Study
 from pyhoma.wording import counted, joined
 
 
 def section(study: Study, sentences: Callable[[Any, Citations], Iterable[str]]) -> Section:
-    """The study's own sentences with the shared ones, and then whatever they cite."""
-    settings, versions = study.settings, study.provenance.versions
-    software = (
-        f"The analysis used pyhoma {versions['pyhoma-r']}, with seed {settings.seed} in R's random "
-        f"number generator{' and its rounding sampler' * (settings.sample_kind == 'rounding')}."
-    )
+    """Participants and data, then the study's own sentences, and then whatever they cite."""
     cite = Citations()
-    opening, *rest = sentences(study, cite)
-    paragraph = " ".join([opening, *_preparation(settings, cite), *rest, software])
-    return Section("Methods", [paragraph, "References:", Items(cite.in_full())])
+    data = [*map(_participants, study.flows().values()), *_variables(study, cite)]
+    analysis = [*sentences(study, cite), _software(study)]
+    paragraphs = [" ".join(data), " ".join(analysis)]
+    return Section("Methods", [*paragraphs, "References:", Items(cite.in_full())])
 
 
-def _preparation(settings: StudySettings, cite: Citations) -> Iterator[str]:
+def _participants(flow: Flow) -> str:
+    steps = []
+    if counts := [f"{count:,} ({reason})" for reason, count in flow.exclusions]:
+        steps.append(f"excluded {', then '.join(counts)}")
+    if flow.set_aside:
+        steps.append(f"set {flow.set_aside:,} aside at random as a test set")
+    if not steps:
+        return f"{flow.title} had {flow.analysed}, and none was excluded."
+    return (
+        f"{flow.title} had {counted(flow.total, 'record')}. We {' and '.join(steps)}, which left "
+        f"{flow.analysed}."
+    )
+
+
+def _variables(study: Study, cite: Citations) -> Iterator[str]:
+    settings, prepared = study.settings, study.prepared
     if settings.glucose is not None:
-        factor = f", at {settings.insulin_factor:g} pmol/L per µU/mL"
-        factor *= "pmol" in str(settings.insulin_unit).lower()
+        insulin = str(settings.insulin_unit)
+        if "pmol" in insulin.lower():
+            insulin += f", at {settings.insulin_factor:g} pmol/L per µU/mL"
         yield (
-            f"HOMA-IR was computed from glucose ({settings.glucose_unit}) and insulin "
-            f"({settings.insulin_unit}{factor}) {cite('HOMA')}."
+            "The homeostatic model assessment of insulin resistance (HOMA-IR) was computed from "
+            f"fasting glucose ({settings.glucose_unit}) and insulin ({insulin}) {cite('HOMA')}."
         )
-    if logged := set(settings.log):
-        features = logged.intersection(settings.features)
-        what = [name for name in settings.log if name not in features]
-        if features:
-            every = len(features) == len(settings.features)
-            what.insert(1, "every feature" if every else counted(len(features), "feature"))
-        offset = f", after adding {settings.log_offset:g}" * bool(settings.log_offset)
-        yield f"Natural logarithms were taken of {joined(what)}{offset}."
+    chosen = set(settings.features)
+    unfit = (o for o in prepared.left_out if o.what == "columns" and chosen.issuperset(o.names))
+    if steps := [f"{len(o.names):,} ({o.reason})" for o in unfit]:
+        yield f"Of {counted(len(chosen), 'feature')}, we excluded {joined(steps)}."
+    if prepared.train.x.below is not None:
+        yield (
+            "A value below the detection limit was set half a standard deviation below the lowest "
+            "measured value, but to no less than half of it."
+        )
+    features = chosen.intersection(prepared.design.features)
+    logged = features.intersection(prepared.design.logged)
+    what = [name for name in settings.log or () if name not in chosen]
+    if logged:
+        what.append("all features" if logged == features else counted(len(logged), "feature"))
+    if what:
+        offset = f", after adding {settings.log_offset:g}" if settings.log_offset else ""
+        yield f"We took natural logarithms of {joined(what, 12)}{offset}."
     if ranked := settings.inverse_normal:
-        features = set(ranked).intersection(settings.features)
-        what = [name for name in ranked if name not in features]
-        if features:
-            what.append(counted(len(features), "feature"))
-        yield f"A rank-based inverse normal transform (Blom's) was applied to {joined(what)}."
+        what = [name for name in ranked if name not in chosen]
+        if among := chosen.intersection(ranked):
+            what.append(counted(len(among), "feature"))
+        yield f"We applied a rank-based inverse normal transform (Blom's) to {joined(what)}."
+    if levels := list(prepared.design.levels):
+        yield f"We took {joined(levels, 12)} as categorical."
+
+
+def _software(study: Study) -> str:
+    settings, versions = study.settings, study.provenance.versions
+    with_r = f" with R {versions['R']}" if "R" in versions else ""
+    sampler = " and its rounding sampler" if settings.sample_kind == "rounding" else ""
+    return (
+        f"The analysis used pyhoma {versions['pyhoma-r']}{with_r}, and any random draw came from "
+        f"R's generator{sampler} with the seed {settings.seed}."
+    )

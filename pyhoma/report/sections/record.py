@@ -7,7 +7,9 @@ import pandas as pd
 
 from pyhoma.provenance import NAMES_SHOWN
 from pyhoma.reading.origin import origin_of
-from pyhoma.report.page import Items, Part, Section, Table
+from pyhoma.report.canvas import panels
+from pyhoma.report.page import Chart, Items, Part, Section, Table
+from pyhoma.report.plots.flow import WIDTH, flow_height, plot_flow
 from pyhoma.studies.study import Study
 from pyhoma.wording import counted, joined
 
@@ -22,9 +24,17 @@ def left_out(study: Study) -> Section:
     """Rows by count and columns by name, each with the reason, and all else done to the data."""
     record = study.provenance.shareable()
     sentences = [omission.sentence() for omission in record.left_out]
-    parts: list[Part] = ["No row and no chosen column was left out."]
-    if sentences:
-        parts = [Items(sentences)]
+    parts: list[Part] = [Items(sentences) if sentences else "Nobody and nothing was left out."]
+    flows = study.flows()
+    figure = panels(
+        lambda name, ax: plot_flow(study, cohort=name, ax=ax),
+        list(flows),
+        WIDTH,
+        flow_height(study),
+        columns=2,
+    )
+    caption = "Exclusions are in their order, and each person is counted under the first reason."
+    parts.append(Chart("flow", "Participant flow", "in sample", figure, caption))
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
         parts.append("tables/left_out.csv names every column.")
     if notes := record.said("detail"):
