@@ -45,7 +45,7 @@ def test_ask_gives_mvpas_component_count_from_either_file(pyhoma, shared):
     table, blocks = real_data.ask()
     x = table[blocks["adiposity"]].assign(intercept=1)
     explained = np.var(x @ np.linalg.lstsq(x, table["HOMA_IR"])[0]) / np.var(table["HOMA_IR"])
-    assert "In 836 rows" in text
+    assert "In 836 participants" in text
     assert f"explain {explained:.1%} of the variance of HOMA_IR, with {count} components" in text
 
 
@@ -68,7 +68,7 @@ def test_metahit_with_a_join_by_row_names(pyhoma):
     )
     table = real_data.metahit()[0]
     left = 1 - table["Homa.IR"].corr(table["BMI.kg.m2"]) ** 2
-    assert "In 289 rows" in printed
+    assert "In 289 participants" in printed
     assert "Left out 1 row: in phenotypes.tab" in printed
     assert "Left out 107 rows: the outcome is missing" in printed
     assert re.search(rf"BMI\.kg\.m2 +\d +{left:.3f} ", printed)

@@ -9,6 +9,8 @@ import pytest
 
 import pyhoma
 from pyhoma.crosscheck.script import r_scripts
+from tests.associations.studies import run
+from tests.associations.test_claims import confounded
 from tests.crosscheck.folders import (
     ASSOCIATIONS,
     HOMA,
@@ -249,3 +251,9 @@ def test_r_scores_new_people_as_predict_does(r, tmp_path):
         assert found[name].fillna("").tolist() == expected[name].fillna("").tolist()
     assert "needs these columns: Site" in done.stderr
     assert "a level that the model does not know: 3" in done.stderr
+
+
+def test_r_redoes_a_study_whose_whole_blocks_overruled_their_scores(r, tmp_path):
+    study = run(confounded(), n_splits=10, n_bootstrap=20, n_permutations=19)
+    assert study.overruled
+    assert_agrees(study, tmp_path)

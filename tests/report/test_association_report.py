@@ -47,8 +47,8 @@ def test_the_page_opens_with_the_finding_and_ends_with_the_provenance(report):
 
 def test_each_figure_is_in_the_page_and_in_two_files(report):
     assert list(report.images) == [
-        "selectivity", "importance", "variance", "leftover", "components", "split_errors",
-        "permutation", "pca", "by_feature", "correlations", "normal_probability",
+        "selectivity", "importance", "vip", "variance", "leftover", "components", "split_errors",
+        "permutation", "pca", "by_feature", "correlations", "normal_probability", "flow",
     ]  # fmt: skip
     assert len(report.files) == 1 + 2 * len(report.images)
     assert all(report.files[f"figures/{name}.svg"] == svg for name, svg in report.images.items())
@@ -70,7 +70,7 @@ def test_names_stay_text(report):
     assert not {"script", "b"} & {tag for tag, _ in report.tags}
     assert all(name in report.text for name in (OUTCOME, NAMES[0], LIPID))
     lettering = report.lettering("variance")
-    assert {OUTCOME, NAMES[0], "_α\\x07 & \\gamma"} <= set(lettering)
+    assert {OUTCOME, NAMES[0], "_α\\x07 & \\gamma", "bmi", "waist"} <= set(lettering)
     assert any(line.startswith(LIPID[:20]) and line.endswith("[iso6]") for line in lettering)
 
 
@@ -80,8 +80,8 @@ def test_the_users_style_does_not_reach_the_figures(report):
 
 def test_the_methods_follow_the_settings(report):
     methods = report.text.split(" Methods ")[-1]
-    for phrase in ("30 Monte Carlo splits", "60% of the rows", "median MAE", "39 permutations",
-                   "20 bootstrap samples", "seed 77", "Freedman–Lane",
+    for phrase in ("30 random splits", "60% of the participants", "median mean absolute error",
+                   "39 permutations", "20 bootstrap samples", "seed 77", "Freedman–Lane",
                    "doi:10.1007/s11306-022-01931-6"):  # fmt: skip
         assert phrase in methods
     assert "imputed" not in methods
@@ -109,7 +109,7 @@ def test_whole_blocks_are_drawn_where_they_disagree():
     table = cohort(n=300)
     table["x0"] += 10 * (table["bmi"] - table["waist"])  # which the block's one score misses
     report = Report(associations(table))
-    assert "Findings Caution" in report.text
+    assert "Every stage is adjusted for all the columns" in report.text
     assert "whole blocks" in report.lettering("whole_blocks")
 
 
@@ -122,6 +122,10 @@ def test_nobody_is_named_and_no_dot_is_a_vector(tmp_path):
     where = ["id not in ('PERSON010', \"PERSON011\")", "site == north"]
     report = Report(associations(data, covariates=["age"], where=where))
     assert "PERSON" not in report.everything()
+    assert [line for line in report.lettering("flow") if "n = " in line] == [
+        "n = 79", *(f"Excluded, n = {count}" for count in (1, 2, 4, 1)),
+    ]  # fmt: skip
+    assert "had 79 records. We excluded 1 (did not meet 'ID != …'), then 2 (" in report.text
     assert str(tmp_path) not in report.text
     for phrase in ("people.csv", "row 2 was skipped", "2 rows: did not meet 'ID not in …'",
                    "4 rows: did not meet 'site == north'"):  # fmt: skip

@@ -40,6 +40,7 @@ def test_every_figure_is_there_with_its_mark(report):
     held_out = ["roc", "calibration", "decision_curve", "predicted", "permutation", "change"]
     assert report.marks == {
         "coefficients": "in sample",
+        "flow": "in sample",
         "selection": "in sample",
         "cv_curve": "partly out of sample",
         **dict.fromkeys(held_out, "out of sample"),
@@ -79,7 +80,7 @@ def test_plots_show_the_studys_numbers_on_the_users_axes(report):
 def test_the_published_protocol_with_a_continuous_outcome(r):
     study = quick(with_gaps(followed(30, 0)), "published", family="gaussian", followup="later")
     report = Report(study)
-    assert list(report.images) == ["coefficients", "selection", "cv_curve", "predicted", "change"]
+    assert " ".join(report.images) == "coefficients selection cv_curve predicted change flow"
     assert report.marks["change"] == "in sample"
     assert "Leave-one-out" in report.lettering("predicted")
     for phrase in ("3 runs of 3-fold", "Bühlmann P (2012)", "no confidence intervals"):
