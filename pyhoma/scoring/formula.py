@@ -80,6 +80,7 @@ class Formula:
     design: Design
     intercept: float
     weights: Floats  # per unit of the column, after its log
+    coefficients: Floats  # per SD, as the study reports them; the weights if there is no SD
     mean: Floats  # after the log
     sd: Floats
     ranges: Ranges
@@ -107,6 +108,7 @@ class Formula:
             design=design,
             intercept=float(intercept - weights @ centre),
             weights=weights,
+            coefficients=coefficients[used],
             mean=mean,
             sd=sd,
             ranges=Ranges.learn(x.values + design.offset * design.is_logged, design.is_logged),
@@ -162,7 +164,7 @@ class Formula:
         unfilled = np.isnan(self.transformed(x)) & (np.isnan(self.mean) | ~gaps)
         features = self.used & self.design.is_feature
         counted = features if features.any() else self.used
-        sizes = np.abs(self.weights * np.nan_to_num(self.sd, nan=1)) * counted
+        sizes = np.abs(self.coefficients) * counted
         empty = (gaps & counted).sum(axis=1) > counted.sum() / 2
         empty &= (gaps * sizes).sum(axis=1) > sizes.sum() / 2
         reasons: list[str | None] = [None] * len(gaps)
@@ -200,10 +202,8 @@ class Formula:
             raise DataError(f"To scale {cohort} on its own, {why}.")
         _, mean, sd = standardise(Transform.learn(x, design.is_logged, design.offset).apply(x))
         scaling = np.where(features, mean, 0), np.where(features, sd, self.sd[used])
-        coefficients, at_means = (
-            (self.weights * self.sd)[used],
-            self.intercept + self.signature_mean,
-        )
+        coefficients = np.where(features, self.coefficients[used], (self.weights * self.sd)[used])
+        at_means = self.intercept + self.signature_mean
         own = self.learn(design, x, at_means, coefficients, scaling)
 
         def merged(theirs: Floats, ours: Floats) -> Floats:

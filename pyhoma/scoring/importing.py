@@ -235,6 +235,7 @@ def _formula(
     weights = coefficients / np.where(per_sd, sd, per_log)
     exact: dict[str, Any] = {
         "weights": weights,
+        "coefficients": weights * np.nan_to_num(learnt[2] if learnt else sd, nan=1),
         "intercept": (fitted.intercept or 0.0) - float((weights * mean)[per_sd].sum()),
     }
     if learnt:

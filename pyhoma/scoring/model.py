@@ -57,8 +57,7 @@ class SignatureModel(model_file.Contents):
     @functools.cached_property
     def signature(self) -> dict[str, float]:
         """The chosen features, each with its coefficient per SD, or per unit if it has no SD."""
-        coefficients = self.formula.weights * np.nan_to_num(self.formula.sd, nan=1)
-        pairs = zip(self.design.features, coefficients.tolist(), strict=False)
+        pairs = zip(self.design.features, self.formula.coefficients.tolist(), strict=False)
         return {name: coefficient for name, coefficient in pairs if coefficient}
 
     def terms(self) -> pd.DataFrame:
@@ -84,7 +83,7 @@ class SignatureModel(model_file.Contents):
         """Per row: `score`, any `class` or `risk`, what was filled in, and any `reason`."""
         x, used = self.read(table), self.formula.used
         self.check_units(x, name_of(table), _REMEDY)
-        self._check_codes(table)
+        self.check_codes(table)
         reasons = np.array(self.formula.refusals(x), dtype=object)
         link = np.where(pd.isna(reasons), self.formula.link(x), np.nan)
         with np.errstate(invalid="ignore"):
@@ -171,8 +170,8 @@ class SignatureModel(model_file.Contents):
         # A value that has no log costs its own row the score, and no other.
         return dataclasses.replace(self.design, logged=()).read(table, columns)
 
-    def _check_codes(self, table: pd.DataFrame) -> None:
-        """A code such as -99 is judged by the training cohort, so even in a single row."""
+    def check_codes(self, table: pd.DataFrame) -> None:
+        """Refuse a code such as -99. The training cohort judges it, so even in a single row."""
         design, formula = self.design, self.formula
         columns = find_columns(table, (*self.signature, *design.numeric), design.features)
         known = design.marking(columns) & ~np.isnan(formula.sd)

@@ -118,6 +118,7 @@ class _Baseline(pydantic.BaseModel, extra="forbid", allow_inf_nan=False, defer_b
 
 class _Version2(_Shared):
     weights: list[float]
+    coefficients: list[float]
     signature_mean: float | None
     mean: list[float | None]
     sd: list[PositiveFloat | None]
@@ -138,6 +139,7 @@ class _Version2(_Shared):
             design=self.design,
             intercept=self.intercept,
             weights=_array(self.weights),
+            coefficients=_array(self.coefficients),
             mean=mean,
             sd=sd,
             ranges=Ranges(self.plausible.decoded(), self.plausible_median.decoded()),
@@ -187,6 +189,7 @@ class _Version1(_Shared):
             design=design,
             intercept=self.intercept - float(weights @ mean),
             weights=weights,
+            coefficients=_array(self.coefficients),
             mean=mean,
             sd=sd,
             ranges=Ranges.of_moments(mean, sd, design.is_logged).beyond(seen),
@@ -221,6 +224,7 @@ def fields_of(model: Contents) -> dict[str, Any]:
         "design": formula.design,
         "intercept": formula.intercept,
         "weights": _listed(formula.weights),
+        "coefficients": _listed(formula.coefficients),
         "signature_mean": _listed(formula.signature_mean),
         "mean": _listed(formula.mean),
         "sd": _listed(formula.sd),

@@ -12,7 +12,7 @@ score_people <- local(envir = new.env(parent = asNamespace("stats")), {
   model <- NULL # written by pyhoma
   as_numbers <- function(v) vapply(v, function(one) if (is.null(one)) NA_real_ else one, 0, USE.NAMES = FALSE)
   as_matrix <- function(rows) matrix(as.numeric(unlist(rows)), length(model$weights), byrow = TRUE)
-  for (name in c("weights", "mean", "sd")) model[[name]] <- as_numbers(model[[name]])
+  for (name in c("weights", "coefficients", "mean", "sd")) model[[name]] <- as_numbers(model[[name]])
   for (name in c("plausible", "plausible_median", "detection_limits")) model[[name]] <- lapply(model[[name]], as_numbers)
   model$loadings <- as_matrix(model$loadings)
   if (length(model[["imputer"]])) model$imputer$axes <- as_matrix(model$imputer$axes)

@@ -32,7 +32,6 @@ tune <- function(z, y) {
 # The signature: the features that every run chose, at their median coefficients.
 fit_whole <- function(train) {
   model <- c(standardise(train$filled), list(x = train$x))
-  model$sd <- three_digits(model$sd) # as it is saved
   restart()
   runs <- replicate(settings$n_runs, tune(model$z, train$y), simplify = FALSE)
   refits <- stack_rows(function(run) run$coefficients, runs)

@@ -44,7 +44,7 @@ refusals <- function(x, model) {
   unfilled <- !is.finite(transformed(x, model)) & (by_column(x, is.na(model$mean)) | !gaps)
   counted <- model$weights != 0 & colnames(gaps) %in% model$design$features
   if (!any(counted)) counted <- counts_in(x, model)
-  sizes <- abs(model$weights * replace(model$sd, is.na(model$sd), 1)) * counted
+  sizes <- abs(model$coefficients) * counted
   empty <- colSums(t(gaps) & counted) > sum(counted) / 2 & colSums(t(gaps) * sizes) > sum(sizes) / 2
   vapply(seq_len(nrow(gaps)), FUN.VALUE = "", function(i) {
     if (any(wrong[i, ])) return(paste0("implausible value of ", toString(colnames(gaps)[wrong[i, ]]), ": check the units"))

@@ -47,6 +47,7 @@ saved_model <- function(fit, x = fit$x) {
   x <- take(x, TRUE, used)
   weights <- unname(fit$coefficients / fit$sd)[used]
   model <- list(design = design, columns = colnames(x$values), weights = weights, intercept = fit$intercept - sum(weights * fit$mean[used]))
+  model$coefficients <- fit$coefficients[used]
   model$signature_mean <- sum((weights * fit$mean[used])[is_feature(x)])
   if (!any(used)) return(model)
   steps <- learn_transform(x)
@@ -84,7 +85,7 @@ scaled_to <- function(model, x) {
   theirs <- is_feature(x)
   found <- standardise(transformed(x, learn_transform(x)))
   own <- saved_model(x = x, list(
-    intercept = model$intercept + model$signature_mean, coefficients = model$weights * model$sd,
+    intercept = model$intercept + model$signature_mean, coefficients = ifelse(theirs, model$coefficients, model$weights * model$sd),
     mean = found$mean * theirs, sd = ifelse(theirs, found$sd, model$sd)
   ))
   own$mean <- ifelse(theirs, own$mean, model$mean)

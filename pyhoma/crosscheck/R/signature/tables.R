@@ -44,7 +44,7 @@ model_tables <- function(model, refits) {
   if (!length(saved$weights)) return(tables)
   # A factor may change its sign, so it is the product of the loadings that is compared.
   c(tables, list(model_columns = with(saved, data.frame(
-    feature = columns, weights, mean, sd, plausible = plausible, plausible_median = plausible_median, detection_limits = detection_limits,
+    feature = columns, weights, coefficients, mean, sd, plausible = plausible, plausible_median = plausible_median, detection_limits = detection_limits,
     loadings_diagonal = rowSums(loadings^2), loadings_sums = c(loadings %*% colSums(loadings)), row.names = NULL
   ))))
 }

@@ -22,7 +22,6 @@ from pyhoma.prepare.transform import standardise
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
 from pyhoma.scoring.formula import Formula
-from pyhoma.scoring.rounding import three_digits
 from pyhoma.studies.signature.protocols.protocol import (
     Analysis,
     Protocol,
@@ -108,8 +107,7 @@ class Published(Protocol):
         tuner, runs = tune_runs(net, z, train.target.y, self.run_folds, n_jobs=settings.n_jobs)
         intercept = float(np.median([run.intercept for run in runs]))
         coefficients = consistent_model(np.array([run.coefficients for run in runs]))
-        # Other cohorts get these coefficients per SD of their own, so they must be saved exactly.
-        scaling = scaled[TRAINING][1], three_digits(scaled[TRAINING][2])
+        scaling = scaled[TRAINING][1:]
         formula = Formula.learn(samples.design, train.x, intercept, coefficients, scaling)
         model = self.saved(formula, train)
         predicted = {
