@@ -1,5 +1,5 @@
-"""Typed calls into R packages, run by rpy2 in worker processes. Importing starts nothing."""
+"""R from Python, run by rpy2 in worker processes. Importing starts nothing."""
 
-from r_bridge.errors import InputError, RError, RNotFoundError, RWarning
+import lazy_loader
 
-__all__ = ["InputError", "RError", "RNotFoundError", "RWarning"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

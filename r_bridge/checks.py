@@ -1,7 +1,7 @@
 """Checks that the wrappers make before anything goes to R."""
 
-from numbers import Real
-from typing import TypeAlias
+from numbers import Integral, Real
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from r_bridge.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
+SampleKind = Literal["rejection", "rounding"]
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:
@@ -57,3 +58,17 @@ def check_level(level: float) -> None:
     """Refuse a confidence level such as 95."""
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
+
+
+def check_choice(value: object, choices: Any, name: str) -> None:
+    """Refuse what is not in the `Literal` `choices`. R would take an abbreviation, or a default."""
+    if value not in get_args(choices):
+        known = " or ".join(map(repr, get_args(choices)))
+        raise InputError(f"{name} must be {known}; got {value!r}.")
+
+
+def check_seed(seed: int, sample_kind: SampleKind) -> None:
+    """Refuse a seed that R would round, or cannot take."""
+    if not isinstance(seed, Integral) or not abs(int(seed)) < 2**31:
+        raise InputError(f"seed must be a whole number within ±{2**31 - 1}; got {seed!r}.")
+    check_choice(sample_kind, SampleKind, "sample_kind")

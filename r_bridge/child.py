@@ -30,6 +30,8 @@ class Child:
     It stays in our process group, so that Ctrl-C reaches it whichever thread is waiting for it.
     """
 
+    in_session = False  # if so, it holds a user's objects
+
     def __init__(
         self, command: Sequence[StrPath], environment: Mapping[str, str], cwd: StrPath | None = None
     ) -> None:
@@ -110,11 +112,12 @@ def _temporary_root() -> Path:
 
 
 @atexit.register
-def close_all() -> None:
+def close_all(*, spare_sessions: bool = False) -> None:
     """End every child. Whoever waits for one gets `KeyboardInterrupt`."""
     with _lock:
         for child in list(_running):
-            child.close()
+            if not (spare_sessions and child.in_session):
+                child.close()
 
 
 def _disown() -> None:

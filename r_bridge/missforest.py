@@ -1,14 +1,12 @@
 """missForest: imputation by random forests (Stekhoven and Bühlmann 2012), as in version 1.4."""
 
-import numbers
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from r_bridge import runtime, session
-from r_bridge.checks import Floats, as_numbers
+from r_bridge.checks import Floats, SampleKind, as_numbers, check_seed
 from r_bridge.errors import InputError
 
 
@@ -20,17 +18,12 @@ class Imputation:
     nrmse: float
 
 
-def impute(
-    x: ArrayLike, *, seed: int, sample_kind: Literal["rejection", "rounding"] = "rejection"
-) -> Imputation:
+def impute(x: ArrayLike, *, seed: int, sample_kind: SampleKind = "rejection") -> Imputation:
     """Fill the NaNs of `x` (rows by columns), as 1.4 does after `set.seed(seed)`.
 
     Every row informs every other, and no model is kept for new rows.
     """
-    if not isinstance(seed, numbers.Integral) or not abs(seed) < 2**31:
-        raise InputError(f"seed must be a whole number within ±{2**31 - 1}; got {seed!r}.")
-    if sample_kind not in ("rejection", "rounding"):
-        raise InputError(f"sample_kind must be 'rejection' or 'rounding'; got {sample_kind!r}.")
+    check_seed(seed, sample_kind)
     runtime.require("missForest")
     found = session.call("missforest_impute", x=_table(x), seed=seed, sample_kind=sample_kind)
     return Imputation(found["values"], found["nrmse"].item())

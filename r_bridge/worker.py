@@ -1,10 +1,12 @@
 """The process that embeds R. It runs as a script, under a Python that may have only rpy2.
 
-Requests and replies are pickles of plain values, on standard input and output. An array travels as
-a tuple of its doubles, by column, and its dimensions.
+A request, on standard input, is a pickle of a call in R's serialised form, the shapes of some
+arrays, and the keys to forget afterwards; the arrays' doubles follow, by column. A reply is a
+pickle of the serialised answer and of what R printed.
 """
 
 import io
+import math
 import os
 import pickle
 import signal
@@ -16,65 +18,53 @@ ATTACHED = ("methods", "stats")
 
 
 class EmbeddedR:
-    """R, with the functions of `R/*.R` and the arrays that the parent has asked us to keep."""
+    """R, with the functions of `R/*.R`."""
 
     def __init__(self) -> None:
         # rpy2 runs Rscript twice as it starts, which is quicker with only the package it needs.
         os.environ["R_DEFAULT_PACKAGES"] = "utils"
         from rpy2 import rinterface
+        from rpy2.rinterface_lib import callbacks, openrlib
 
+        self.printed: list[str] = []
+        callbacks.consolewrite_print = self.printed.append
         rinterface.embedded.set_initoptions(("r_bridge", "--vanilla", "--no-echo"))
         on_ctrl_c = signal.getsignal(signal.SIGINT)
         rinterface.initr(interactive=False)
         signal.signal(signal.SIGINT, on_ctrl_c)  # rpy2's handler would swallow it
-        self.r = rinterface
-        self.kept: dict[str, Any] = {}
+        self.r, self.ffi, base = rinterface, openrlib.ffi, rinterface.baseenv
         for package in ATTACHED:
-            rinterface.baseenv["library"](package)
+            base["library"](package)
+        base["Sys.unsetenv"]("R_DEFAULT_PACKAGES")  # for any R that a script starts
+        # Below the global environment, so that a user's script can neither mask nor remove them.
+        ours = base["new.env"](parent=base["as.environment"]("package:stats"))
         for path in sorted(Path(__file__).with_name("R").glob("*.R")):
-            rinterface.baseenv["eval"](rinterface.parse(path.read_text()), rinterface.globalenv)
-        rinterface.globalenv["rpy2_version"] = self.to_r(metadata.version("rpy2"))
-        self.run = rinterface.globalenv["run_for_python"]
-        self.list = rinterface.baseenv["list"]
+            base["eval"](rinterface.parse(path.read_text(encoding="utf-8")), ours)
+        ours["rpy2_version"] = rinterface.StrSexpVector([metadata.version("rpy2")])
+        self.run, self.held, self.numeric = ours["run_for_python"], ours["held"], base["numeric"]
 
-    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
-        """Run one call. The reply has `values`, `warnings` and `error`."""
-        for key in request["forget"]:
-            del self.kept[key]
-        self.kept |= {key: self.to_r(array) for key, array in request["keep"].items()}
-        arguments = {name: self.to_r(value) for name, value in request["arguments"].items()}
-        arguments |= {name: self.kept[key] for name, key in request["kept"].items()}
-        named = self.list.rcall(tuple(arguments.items()), self.r.globalenv)
-        names, values, warnings, error = self.run(request["function"], named)
-        return {
-            "values": {n: self.from_r(v) for n, v in zip(names, values, strict=True)},
-            "warnings": list(warnings),
-            "error": "".join(error),
-        }
+    def answer(self, requests: io.BufferedReader) -> tuple[bytes, str]:
+        """Read one call and run it. Gives the serialised answer, and what R printed."""
+        call, shapes, forget = pickle.load(requests)
+        for key, shape in shapes.items():
+            self.held[key] = self.read_array(requests, shape)
+        self.printed.clear()
+        serialised = self.r.ByteSexpVector.from_memoryview(memoryview(call))
+        raw = self.run(serialised, self.r.StrSexpVector(forget))
+        return self.memory(raw, len(raw))[:], "".join(self.printed)
 
-    def to_r(self, value: Any) -> Any:
-        """An R vector. rpy2's own converters lose NA and large integers."""
-        if value is None:
-            return self.r.NULL
-        if isinstance(value, bool):
-            return self.r.BoolSexpVector([value])
-        if isinstance(value, float):
-            return self.r.FloatSexpVector([value])
-        if isinstance(value, list | str):
-            return self.r.StrSexpVector([value] if isinstance(value, str) else value)
-        doubles, dims = value
-        vector = self.r.FloatSexpVector.from_memoryview(memoryview(doubles).cast("d"))
-        if len(dims) > 1:
-            vector.do_slot_assign("dim", self.r.IntSexpVector(dims))
+    def memory(self, vector: Any, size: int) -> Any:
+        """A vector's bytes. rpy2 has no view of a raw vector, and none to write to."""
+        return self.ffi.buffer(vector._R_GET_PTR(vector.__sexp__._cdata), size)
+
+    def read_array(self, requests: io.BufferedReader, shape: tuple[int, ...]) -> Any:
+        """Doubles, from the pipe straight into R's memory."""
+        vector = self.numeric(float(size := math.prod(shape)))
+        if size and requests.readinto(self.memory(vector, 8 * size)) < 8 * size:
+            raise EOFError
+        if len(shape) > 1:
+            vector.do_slot_assign("dim", self.r.IntSexpVector(shape))
         return vector
-
-    def from_r(self, vector: Any) -> Any:
-        """Text, or an array: `run_for_python` has left nothing else."""
-        if isinstance(vector, self.r.StrSexpVector):
-            texts = [None if text is self.r.NA_Character else text for text in vector]
-            return texts[0] if len(texts) == 1 else texts
-        doubles, dims = vector
-        return bytearray(doubles.memoryview()) if len(doubles) else bytearray(), tuple(dims)
 
 
 def _take_pipes() -> tuple[io.BufferedReader, io.BufferedWriter]:
@@ -96,10 +86,11 @@ def main() -> None:
     r = EmbeddedR()
     while requests.peek(1):
         signal.signal(signal.SIGINT, when_busy)
-        reply = r.answer(pickle.load(requests))
+        reply = r.answer(requests)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         pickle.dump(reply, replies, protocol=5)
         replies.flush()
+        del reply
 
 
 if __name__ == "__main__":

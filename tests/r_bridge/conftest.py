@@ -1,6 +1,6 @@
 import pytest
 
-from r_bridge import session
+from r_bridge import Session, session
 
 
 @pytest.fixture
@@ -13,3 +13,10 @@ def run_r(r, tmp_path):
         return session.call("source", file=str(script), local=True).get("value")
 
     return run
+
+
+@pytest.fixture(scope="session")
+def one_r(r):
+    """A Session for the tests that leave it working."""
+    with Session() as started:
+        yield started

@@ -1,0 +1,14 @@
+from . import cvauc as cvauc
+from . import glmnet as glmnet
+from . import missforest as missforest
+from . import proc as proc
+from . import session as session
+from . import testing as testing
+from .errors import InputError as InputError
+from .errors import RError as RError
+from .errors import RNotFoundError as RNotFoundError
+from .errors import RWarning as RWarning
+from .values import RList as RList
+from .values import as_matrix as as_matrix
+from .workspace import Handle as Handle
+from .workspace import Session as Session
