@@ -127,7 +127,7 @@ def _array(node: Node) -> Any:
         table = pd.DataFrame(dict(enumerate(map(_nullable, values.T))), index)
         table.columns = dimnames.data[1].data or table.columns
     else:
-        table = pd.DataFrame(values, index, dimnames.data[1].data, copy=False)
+        table = pd.DataFrame(values, index, dimnames.data[1].data, values.dtype, copy=False)
     table.index.name, table.columns.name = titles
     table.attrs[MATRIX] = True
     return table

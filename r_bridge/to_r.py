@@ -45,10 +45,6 @@ class Encoder:
             return Node(Kind.DOUBLE, [value], {})
         if isinstance(value, str):
             return text([value])
-        if isinstance(value, os.PathLike):
-            return text([os.fsdecode(value)])
-        if isinstance(value, bytes | bytearray):
-            return Node(Kind.RAW, np.frombuffer(value, np.uint8), {})
         if isinstance(value, Shared | Held):
             return self._held(value)
         if isinstance(value, np.ndarray):
@@ -62,7 +58,7 @@ class Encoder:
         if isinstance(value, list | tuple | range):
             vector = any(item is not None for item in value) and self._vector(value)
             return vector or self._list(value, None)
-        return self._vector([value]) or self._of_library(value)
+        return self._vector([value]) or self._other(value)
 
     def _held(self, value: Shared | Held) -> Node:
         if isinstance(value, Shared):
@@ -115,7 +111,11 @@ class Encoder:
             node = _atomic(flat, missing)
         return _with(node, dim=integers(array.shape)) if array.ndim > 1 else node
 
-    def _of_library(self, value: Any) -> Node:
+    def _other(self, value: Any) -> Node:
+        if isinstance(value, os.PathLike):
+            return text([os.fsdecode(value)])
+        if isinstance(value, bytes | bytearray):
+            return Node(Kind.RAW, np.frombuffer(value, np.uint8), {})
         if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(value):
             return self._sparse(
                 sparse.csc_array(value, copy=True), getattr(value, "dimnames", None)

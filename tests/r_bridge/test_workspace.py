@@ -33,7 +33,7 @@ def test_assignments_stay_and_given_values_do_not(one_r, tmp_path):
     one_r["x"] = "kept"
     one_r.eval("fit <- lm(y ~ x)", x=[1, 2, 3], y=[2, 4, 7])
     assert one_r["x"] == "kept"
-    assert one_r.eval("coef(update(fit))")["x"] == pytest.approx(2.5)
+    assert one_r.eval("coef(lm(formula(fit)))")["x"] == pytest.approx(2.5)
     (tmp_path / "é's.R").write_text("twice <- function(v) 2 * v\ntwice(n)", encoding="utf-8")
     assert one_r.source(tmp_path / "é's.R", n=2) == 4
     assert one_r["twice"](5) == one_r.call("twice", 5) == 10
