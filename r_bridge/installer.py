@@ -6,9 +6,12 @@ at any moment, and needs no event loop of the caller's, which a notebook has in 
 
 import asyncio
 import os
+import ssl
 import sys
+import tempfile
 import urllib.request
 from collections.abc import Sequence
+from http.client import HTTPException
 from pathlib import Path
 
 import rattler
@@ -17,6 +20,8 @@ from rattler.install import InstallerReporter
 
 _RETRIES = 2
 _PATIENCE = 10  # seconds
+# Where requests, curl, conda and pip are told of a network's own certificate authority.
+_BUNDLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "CONDA_SSL_VERIFY", "PIP_CERT")
 
 
 class _Reporter(InstallerReporter):
@@ -27,15 +32,32 @@ class _Reporter(InstallerReporter):
         os.write(1, b"\n")
 
 
-def check_answering(channel: str) -> None:
-    """Give up early behind a firewall that drops packets, where rattler would wait for minutes."""
+def trust_named_authorities() -> None:
+    """Add them to the system's own in SSL_CERT_FILE, the one variable that rattler reads."""
+    if named := [Path(os.environ[name]) for name in _BUNDLES if os.environ.get(name)]:
+        named.append(Path(ssl.get_default_verify_paths().cafile or os.devnull))
+        files = [file for path in named for file in (path, *path.glob("*")) if file.is_file()]
+        with tempfile.NamedTemporaryFile(delete=False) as bundle:  # our TMPDIR is removed whole
+            bundle.write(b"\n".join(file.read_bytes() for file in dict.fromkeys(files)))
+        os.environ["SSL_CERT_FILE"] = bundle.name
+
+
+def first_answer(channel: str) -> str:
+    """What is wrong with the channel's certificate, which rattler's errors leave out.
+
+    It gives up early behind a firewall that drops packets, where rattler would wait for minutes.
+    Any other failure is for rattler to judge, as it has its own certificates and proxies.
+    """
     index = f"{rattler.Channel(channel).base_url}noarch/repodata.json"
     try:
         urllib.request.urlopen(urllib.request.Request(index, method="HEAD"), timeout=_PATIENCE)
-    except OSError as error:
-        # Any other failure is for rattler to judge, as it has its own certificates and proxies.
-        if isinstance(getattr(error, "reason", error), TimeoutError):
+    except (OSError, HTTPException) as error:
+        reason = getattr(error, "reason", error)
+        if isinstance(reason, TimeoutError):
             raise TimeoutError(f"no answer in {_PATIENCE} seconds") from None
+        if isinstance(reason, ssl.SSLCertVerificationError):
+            return f"its certificate is not trusted ({reason.verify_message})."
+    return ""
 
 
 async def install(prefix: Path, cache: Path, channel: str, specs: Sequence[str]) -> None:
@@ -57,11 +79,13 @@ async def install(prefix: Path, cache: Path, channel: str, specs: Sequence[str])
 
 def main(prefix: str, cache: str, channel: str, *specs: str) -> int:
     """Install, or say on standard error why not. The status is 3 if no such packages fit."""
+    doubt = ""
     try:
-        check_answering(channel)
+        trust_named_authorities()
+        doubt = first_answer(channel)
         asyncio.run(install(Path(prefix), Path(cache), channel, specs))
     except Exception as error:  # rattler's errors have no common base
-        os.write(2, " ".join(str(error).split()).encode(errors="replace"))
+        os.write(2, " ".join(f"{doubt} {error}".split()).encode(errors="replace"))
         return 3 if isinstance(error, rattler.exceptions.SolverError) else 1
     return 0
 

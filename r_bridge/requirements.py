@@ -1,8 +1,10 @@
 """What an R must have. A test holds environment.yml to this list."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 
+WINDOWS = sys.platform == "win32"
 CHANNEL = "conda-forge"
 R_SERIES = "4.5"  # of the private install: conda-forge builds all the packages for it
 
@@ -14,7 +16,8 @@ OLDEST_PACKAGES = {
     "randomForest": "4.7",
     "pls": "2.8",
 }
-OLDEST = {"R": "4.2", "rpy2": "3.5.11"} | OLDEST_PACKAGES
+_RPY2_ON_WINDOWS = "3.6.5"
+OLDEST = {"R": "4.2", "rpy2": _RPY2_ON_WINDOWS if WINDOWS else "3.5.11"} | OLDEST_PACKAGES
 
 CONDA_SPECS = (
     "python=3.12",
@@ -22,6 +25,15 @@ CONDA_SPECS = (
     "rpy2>=3.6",
     *(f"r-{name.lower()}>={version}" for name, version in OLDEST_PACKAGES.items()),
 )
+
+
+def private_specs() -> tuple[list[str], list[str]]:
+    """What the private install takes from conda-forge, and what from PyPI."""
+    if not WINDOWS:
+        return list(CONDA_SPECS), []
+    # conda-forge builds no rpy2 for Windows.
+    conda = ["pip" if spec.startswith("rpy2") else spec for spec in CONDA_SPECS]
+    return conda, [f"rpy2>={_RPY2_ON_WINDOWS}"]
 
 
 def unmet(versions: Mapping[str, str], needed: Iterable[str]) -> list[str]:

@@ -21,6 +21,7 @@ from r_bridge.requirements import OLDEST, OLDEST_PACKAGES, unmet
 
 # A user's R that lacks one of these gives way to the private install, if there is one.
 _MAIN_PACKAGES = ("glmnet", "pROC")
+_REGISTRY_KEY = r"Software\R-core\R"
 _OWN_R = (
     f"install R {OLDEST['R']} or later with {' and '.join(_MAIN_PACKAGES)}, put it on the "
     "PATH or in R_HOME, and run `pip install rpy2`"
@@ -29,9 +30,7 @@ _REMEDIES: dict[Source, str] = {
     "PYHOMA_R_PYTHON": "Mend that R or its rpy2, or unset PYHOMA_R_PYTHON and run `pyhoma setup`.",
     "current environment": f"To use your own R, {_OWN_R}.",
     "private install": (
-        f"conda-forge has no rpy2 for Windows, so `pyhoma setup` cannot help. Use WSL, or {_OWN_R}."
-        if sys.platform == "win32"
-        else "Run `pyhoma setup`: it installs a private R (a 400 MB download, no admin rights)."
+        "Run `pyhoma setup`: it installs a private R (a 400 MB download, no admin rights)."
     ),
 }
 
@@ -78,22 +77,24 @@ def diagnose() -> list[Diagnosis]:
     return [*unused, _try(last.runtime, load=True) if last.runtime else last]
 
 
-def install_r(track: Track | None = None, packages: Sequence[str] = ()) -> Runtime:
+def install_r(
+    track: Track | None = None, packages: Sequence[str] = (), channel: str | None = None
+) -> Runtime:
     """Make the private install, or check and mend it, unless another R will do. Add `packages`.
 
     `track(label, total)` is a context that gives a function to call with the steps just done.
+    `channel` is a mirror of conda-forge.
     """
     packages = [_package_name(name) for name in packages]
     found = _sources()[-1]
-    own = found.source == "PYHOMA_R_PYTHON" or not unmet(found.versions, _MAIN_PACKAGES)
-    if own or sys.platform == "win32":
+    if found.source == "PYHOMA_R_PYTHON" or not unmet(found.versions, _MAIN_PACKAGES):
         runtime = find_r()
         for package in _failing(runtime, packages):
             raise RNotFoundError(f"R cannot load {package}. {runtime.how_to_add(package)}")
         return runtime
     import filelock  # slow to import
 
-    prefix = Prefix()
+    prefix = Prefix(channel)
     try:
         prefix.cache.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(prefix.cache / "setup.lock"):
@@ -108,7 +109,14 @@ def install_r(track: Track | None = None, packages: Sequence[str] = ()) -> Runti
 
 def _complete(prefix: Prefix, packages: Sequence[str], track: Track) -> None:
     again = f"Delete {prefix.downloads}, and try again."
-    if not prefix.complete or _try(prefix.runtime, load=True).problem:
+    problem = _try(prefix.runtime, load=True).problem if prefix.complete else ""
+    if problem and not prefix.damaged():
+        raise RNotFoundError(
+            f"{problem} Its files are whole, so it has been kept: look for the cause in this "
+            "shell's variables and limits, or in a full temporary folder. To install it afresh, "
+            f"delete {prefix.folder} and run `pyhoma setup`."
+        )
+    if problem or not prefix.complete:
         prefix.build(track)
         if problem := _try(prefix.runtime, load=True).problem:
             raise RNotFoundError(f"{problem} {again}")
@@ -164,7 +172,7 @@ def _sources() -> list[Diagnosis]:
 
 @functools.cache
 def _named(python: str) -> Diagnosis:
-    if not (path := shutil.which(Path(python).expanduser())):
+    if not (path := shutil.which(str(Path(python).expanduser()))):
         return Diagnosis("PYHOMA_R_PYTHON", f"PYHOMA_R_PYTHON is {python!r}, which is no program.")
     return _examine("PYHOMA_R_PYTHON", Path(path).absolute())
 
@@ -192,13 +200,25 @@ def _examine(source: Source, python: Path) -> Diagnosis:
 
 
 def _r_home(python: Path) -> Path | None:
-    """The R of the interpreter's own conda prefix, else of a valid R_HOME, else of the PATH."""
+    """The R of the interpreter's own conda prefix, else of R_HOME, the PATH or the registry."""
     for home in (conda_r_home(python), os.environ.get("R_HOME")):
-        if home and shutil.which("Rscript", path=Path(home, "bin")):
+        if home and shutil.which("Rscript", path=str(Path(home, "bin"))):
             return Path(home)
     if launcher := shutil.which("R"):
         printed = subprocess.run([launcher, "RHOME"], capture_output=True).stdout.splitlines()
         return Path(os.fsdecode(printed[-1])) if printed else None
+    return _registered_r()
+
+
+def _registered_r() -> Path | None:
+    """R's installer for Windows puts it in the registry, and not on the PATH."""
+    if sys.platform == "win32":
+        import winreg
+
+        for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+            with contextlib.suppress(OSError), winreg.OpenKey(root, _REGISTRY_KEY) as key:
+                if (home := Path(winreg.QueryValueEx(key, "InstallPath")[0])).is_dir():
+                    return home
     return None
 
 

@@ -24,11 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PACKAGE",
         help="Further R packages from conda-forge, such as caret, for r_bridge.Session.",
     )
+    parser.add_argument(
+        "--channel",
+        metavar="URL",
+        help="A mirror of conda-forge. Default: PYHOMA_CHANNEL, or conda-forge itself.",
+    )
     parser.epilog = "It goes into your cache folder, or the folder named in PYHOMA_CACHE."
 
 
 def run(arguments: argparse.Namespace) -> None:
-    runtime = install_r(_announced, arguments.packages)
+    runtime = install_r(_announced, arguments.packages, arguments.channel)
     added = f", with {', '.join(arguments.packages)}" if arguments.packages else ""
     terminal.say(f"R is ready ({runtime.source}){added}: {runtime.rscript}")
 
