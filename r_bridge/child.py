@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -99,6 +100,7 @@ def _start_guard(folder: Path, undo: contextlib.ExitStack) -> IO[bytes]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,  # so that it survives a signal to the whole group
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # or the closing of our console
     )
     undo.enter_context(guard)
     undo.callback(guard.kill)
@@ -107,8 +109,10 @@ def _start_guard(folder: Path, undo: contextlib.ExitStack) -> IO[bytes]:
 
 def _temporary_root() -> Path:
     root = tempfile.gettempdir()
-    # R refuses a temporary folder whose path has a space; on Windows it shortens the path itself.
-    return Path("/tmp" if " " in root and os.name == "posix" else root)
+    # R refuses a path with a space, though on Windows it shortens it itself. rpy2 writes the path
+    # into R code, as UTF-8.
+    unfit = re.search(r'[ "\\\udc80-\udcff]', root)
+    return Path("/tmp" if unfit and os.name == "posix" else root)
 
 
 @atexit.register

@@ -5,6 +5,7 @@ arrays, and the keys to forget afterwards; the arrays' doubles follow, by column
 pickle of the serialised answer and of what R printed.
 """
 
+import contextlib
 import io
 import math
 import os
@@ -30,7 +31,11 @@ class EmbeddedR:
         callbacks.consolewrite_print = self.printed.append
         rinterface.embedded.set_initoptions(("r_bridge", "--vanilla", "--no-echo"))
         on_ctrl_c = signal.getsignal(signal.SIGINT)
-        rinterface.initr(interactive=False)
+        with contextlib.ExitStack() as back:
+            with contextlib.suppress(FileNotFoundError):
+                back.callback(os.chdir, Path.cwd())
+            os.chdir(os.environ["TMPDIR"])  # rpy2 cannot start in a folder whose name is not UTF-8
+            rinterface.initr(interactive=False)
         signal.signal(signal.SIGINT, on_ctrl_c)  # rpy2's handler would swallow it
         self.r, self.ffi, base = rinterface, openrlib.ffi, rinterface.baseenv
         for package in ATTACHED:
