@@ -127,6 +127,8 @@ class Kind(Enum):
     COUNTED_AS_LOW = "detail", "Values of {column} below a detection limit count as low."
     RANK_REACHED = "detail", "The data have rank {rank}, so there are no further components."
 
+    CODED = "decision", "{outcome} was taken as 1 for {positive!r} and 0 for {negative!r}."
+
     # The scan
     IN_NO_SUBGROUP = "detail", "Participants who miss {column} ({count:,}) are in no subgroup."
 

@@ -79,6 +79,11 @@ SampleWeight = Annotated[
     Role("the sampling weight"),
     Field(description="A column of sampling weights, as in a survey or a case-cohort study."),
 ]
+Positive = Annotated[
+    str | None,
+    BeforeValidator(as_text),
+    Field(description="Which of the outcome's two labels marks a case or an event."),
+]
 Log = Annotated[Texts, Field(description="Columns to log-transform first.")]
 LogOffset = Annotated[float, Field(description="Added to each value before the log.")]
 Where = Annotated[

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pyhoma.cli import flags, terminal
 from pyhoma.cli.setup import with_r
 from pyhoma.errors import DataError
-from pyhoma.output.write import check_destination, write_report
+from pyhoma.output.write import check_destination, figure_formats, write_report
 from pyhoma.studyfile.plan import Plan
 
 _CONNECT_SECONDS = 10
@@ -25,16 +25,26 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         help="Also write the columns used, scores and folds, which have a row per participant.",
     )
     group.add_argument(
+        "--figures",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FORMAT",
+        help="Write each figure as pdf, tiff or both, beside its SVG and PNG.",
+    )
+    group.add_argument(
         "--scheduler", metavar="ADDRESS", help="A Dask scheduler to send the refits to."
     )
 
 
 def run_and_write(plan: Plan, arguments: argparse.Namespace) -> None:
     """Run a study, show its result, and write its folder if one was asked for."""
+    figures = figure_formats(arguments.figures)
     if arguments.out:
         check_destination(arguments.out)
-    elif arguments.participants:
-        raise DataError("--participants writes into the output folder, so it needs --out too.")
+    elif arguments.participants or figures:
+        flag = "--figures" if figures else "--participants"
+        raise DataError(f"{flag} writes into the output folder, so it needs --out too.")
     with _cluster(arguments.scheduler):
         study = with_r(plan.run)
     terminal.show(study)
@@ -43,7 +53,9 @@ def run_and_write(plan: Plan, arguments: argparse.Namespace) -> None:
     if plan.expected_hash not in (None, study.provenance.input_hash):
         terminal.notice("The data are not those that this study file was written for.", "yellow")
     if arguments.out:
-        report = write_report(study, arguments.out, participants=arguments.participants)
+        report = write_report(
+            study, arguments.out, participants=arguments.participants, figures=figures
+        )
         terminal.notice(f"Report: {report}")
 
 

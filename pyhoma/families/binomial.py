@@ -41,7 +41,7 @@ class Binomial(Family):
     scarce_wording = "{} in the rarer class"
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
-        name, cutoff = settings.outcome, settings.cutoff
+        name, cutoff = settings.outcome, getattr(settings, "cutoff", None)
         looks_labelled = labels(table, name).nunique() <= 2 or is_categorical(table[name])
         if settings.positive is not None or (cutoff is None and looks_labelled):
             return Outcome(name, self.name, two_labels(table, name, settings.positive))

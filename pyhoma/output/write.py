@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pyhoma.crosscheck.r_data import r_files
@@ -20,17 +21,36 @@ REPORT = "report.html"
 
 
 def write_report(
-    study: Study, folder: str | os.PathLike[str], *, participants: bool = False
+    study: Study,
+    folder: str | os.PathLike[str],
+    *,
+    participants: bool = False,
+    figures: str | Sequence[str] = (),
 ) -> Path:
     """Write a study's report, tables, figures, study file and R script. Returns the report's path.
 
     The folder is written whole or not at all. It replaces earlier results there, and no other file.
     With `participants`, the columns used and the tables with a row per person are written too.
+    Figures are written as SVG and PNG, and in the formats in `figures`: "pdf", "tiff" or both.
     """
     folder = Path(folder).expanduser()
     check_destination(folder)
-    write_folder(folder, study_files(study, Plan.of(study), folder, participants=participants))
+    files = study_files(
+        study, Plan.of(study), folder, participants=participants, figures=figure_formats(figures)
+    )
+    write_folder(folder, files)
     return folder / REPORT
+
+
+def figure_formats(given: str | Sequence[str]) -> list[str]:
+    """Their names as the figures' files have them."""
+    names = [
+        str(name).lower().lstrip(".") for name in ([given] if isinstance(given, str) else given)
+    ]
+    formats = ["tiff" if name == "tif" else name for name in names]
+    if unknown := [name for name in formats if name not in ("svg", "png", "pdf", "tiff")]:
+        raise DataError(f"figures: choose pdf, tiff or both; got {unknown[0]!r}.")
+    return formats
 
 
 def check_destination(folder: Path) -> None:
@@ -38,11 +58,15 @@ def check_destination(folder: Path) -> None:
     check_folder(folder, [REPORT, STUDY_FILE, SCRIPT, "provenance.json"])
 
 
-def study_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:
+def study_files(
+    study: Study, plan: Plan, folder: Path, *, participants: bool, figures: Sequence[str] = ()
+) -> dict[str, bytes]:
     """The content of each file, by its path within `folder`."""
     from pyhoma.report.render import report_files  # loads matplotlib, so only when it is needed
 
-    return result_files(study, plan, folder, participants=participants) | report_files(study)
+    return result_files(study, plan, folder, participants=participants) | report_files(
+        study, figures
+    )
 
 
 def result_files(study: Study, plan: Plan, folder: Path, *, participants: bool) -> dict[str, bytes]:

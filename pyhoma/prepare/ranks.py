@@ -9,6 +9,7 @@ from pyhoma.arrays import Floats
 
 _FEWEST = 5  # people behind a knot
 _EDGES = np.arange(-12, 13) / 4  # of the bands of normal scores that each give a knot
+_NUDGE = 1e-6  # so that no tie is decided by a rounding error
 _STEPS = 32  # or up to twice as many, on the grid between a knot and its nearest neighbour
 
 
@@ -47,9 +48,13 @@ class NormalCurve:
         means, heights = (np.add.reduceat(v, starts) / sizes for v in (ordered, scores))
         gaps = np.diff(means)
         nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
-        grid = 2 ** np.floor(np.log2(nearest / _STEPS))
-        knots = np.floor(means / grid + 0.5) * grid
+        grid = 2 ** np.floor(np.log2(nearest / _STEPS) + _NUDGE)
+        knots = np.floor(means / grid + 0.5 + _NUDGE) * grid
         return cls(tuple(knots.tolist()), tuple(heights.round(3).tolist()))
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.knots) == len(self.scores) or (np.diff(self.knots) <= 0).any():
+            raise ValueError("a curve needs rising knots, with a score for each")
 
     def apply(self, values: Floats) -> Floats:
         """The scores of any people. Gaps stay."""

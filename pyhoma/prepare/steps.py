@@ -1,6 +1,7 @@
 """From measurements to the model's input, by steps that are learnt on training rows only."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,30 +10,39 @@ from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
-from pyhoma.prepare.ranks import normal_scores
+from pyhoma.prepare.ranks import NormalCurve, normal_scores
 from pyhoma.prepare.transform import constant_columns, standardise, take_logs
 from pyhoma.reading.cells import Measurements
 
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """Values below a detection limit are made low, and then logs are taken."""
+    """Values below a detection limit are made low, and then logs and normal scores are taken."""
 
     limits: DetectionLimits
     logged: Mask
     offset: float
+    curves: Mapping[str, NormalCurve]  # by column
 
     @classmethod
-    def learn(cls, x: Measurements, logged: Mask, offset: float) -> "Transform":
-        """Learn what counts as low from the rows of `x`."""
-        return cls(DetectionLimits.learn(x.values, x.limits), logged, offset)
+    def learn(cls, x: Measurements, design: Design) -> "Transform":
+        """Learn what counts as low, and any normal scores, from the rows of `x`."""
+        plain = cls(DetectionLimits.learn(x.values, x.limits), design.is_logged, design.offset, {})
+        if not design.ranked:
+            return plain
+        columns = dict(zip(x.names, plain.apply(x).T, strict=True))
+        curves = {name: NormalCurve.learn(columns[name]) for name in design.ranked}
+        return dataclasses.replace(plain, curves=curves)
 
-    def apply(self, x: Measurements, out: Floats | None = None) -> Floats:
-        """A new array, or `out`, with NaN where a value is missing."""
-        values = np.empty(x.values.shape) if out is None else out
-        values[:] = x.values
+    def apply(self, x: Measurements) -> Floats:
+        """A new array, with NaN where a value is missing."""
+        values = np.array(x.values, dtype=float, order="C")
         self.limits.fill(values, x.below, x.limits)
-        return take_logs(values, self.logged, self.offset)
+        take_logs(values, self.logged, self.offset)
+        for name, column in zip(x.names, values.T, strict=True) if self.curves else ():
+            if curve := self.curves.get(name):
+                column[:] = curve.apply(column)
+        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +56,10 @@ class Preparation:
 
     @classmethod
     def learn(
-        cls, x: Measurements, logged: Mask, offset: float, *, impute: bool = True
+        cls, x: Measurements, design: Design, *, impute: bool = True
     ) -> tuple["Preparation", Floats]:
         """The steps, and `x` after them. Without `impute`, no value may be missing."""
-        transform = Transform.learn(x, logged, offset)
+        transform = Transform.learn(x, design)
         values = transform.apply(x)
         imputer = ConditionalMean.learn(values) if impute else None
         if imputer:

@@ -6,15 +6,22 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
-DPI = 300  # of a PNG, and of the layers that an SVG holds as an image
+DPI = 300  # of a PNG or TIFF, and of the layers that an SVG holds as an image
+FORMATS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Creator", "Date", "Format", "Type"])},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "tiff": {},
+}
 _PAD = 0.07  # inches around each panel and its lettering
 _STYLE = {
     "font.size": 8,
@@ -33,6 +40,7 @@ _STYLE = {
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
     "svg.fonttype": "none",  # text stays editable
+    "pdf.fonttype": 42,  # TrueType, as journals ask
     "svg.hashsalt": "pyhoma",  # the same figure gives the same bytes
 }
 _styling = threading.RLock()  # matplotlib's settings are global
@@ -44,7 +52,7 @@ class NotebookFigure(Figure):
     """A figure that a notebook shows without pyplot."""
 
     def _repr_svg_(self) -> str:
-        return svg_bytes(self).decode()
+        return figure_bytes(self, "svg").decode()
 
 
 @contextmanager
@@ -89,21 +97,16 @@ def figure_of(ax: Axes) -> Figure:
     return ax.figure.figure
 
 
-def svg_bytes(figure: Figure) -> bytes:
-    """The figure as SVG, with no date in it."""
+def figure_bytes(figure: Figure, file_format: str) -> bytes:
+    """The figure in one of the `FORMATS`, with no date in it."""
     file = io.BytesIO()
     with _own_style():
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", dpi=DPI, metadata=metadata)
-    return file.getvalue()
-
-
-def png_bytes(figure: Figure) -> bytes:
-    """The figure as PNG, for print."""
-    file = io.BytesIO()
-    with _own_style():
-        figure.savefig(file, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})
-    return file.getvalue()
+        figure.savefig(file, format=file_format, dpi=DPI, **FORMATS[file_format])
+    if file_format != "tiff":
+        return file.getvalue()
+    opaque = io.BytesIO()  # Journals refuse an alpha channel, which matplotlib always writes.
+    Image.open(file).convert("RGB").save(opaque, "TIFF", compression="tiff_lzw", dpi=(DPI, DPI))
+    return opaque.getvalue()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pyhoma.progress import track
-from pyhoma.report.canvas import png_bytes, svg_bytes
+from pyhoma.report.canvas import figure_bytes
 from pyhoma.results import format_cell
 from pyhoma.wording import printable
 
@@ -66,14 +66,16 @@ class Section:
     parts: Sequence[Part]
 
 
-def page_files(title: str, subtitle: str, sections: Sequence[Section]) -> dict[str, bytes]:
-    """`report.html`, which needs no other file, and every figure as SVG and PNG."""
+def page_files(
+    title: str, subtitle: str, sections: Sequence[Section], figures: Sequence[str] = ()
+) -> dict[str, bytes]:
+    """`report.html`, which needs no other file, and every figure as SVG, PNG and in `figures`."""
     charts = [part for section in sections for part in section.parts if isinstance(part, Chart)]
-    files = {}
+    files, formats = {}, list(dict.fromkeys(["svg", "png", *figures]))
     with track("Drawing", len(charts)) as advance:
         for chart in charts:
-            files[f"figures/{chart.name}.svg"] = svg_bytes(chart.figure)
-            files[f"figures/{chart.name}.png"] = png_bytes(chart.figure)
+            for kind in formats:
+                files[f"figures/{chart.name}.{kind}"] = figure_bytes(chart.figure, kind)
             advance(1)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pyhoma.report"),
@@ -88,6 +90,7 @@ def page_files(title: str, subtitle: str, sections: Sequence[Section]) -> dict[s
         subtitle=subtitle,
         sections=[section for section in sections if section.parts],
         images={chart.name: _image(chart, files[f"figures/{chart.name}.svg"]) for chart in charts},
+        formats=formats,
         lay_out=_lay_out,
     )
     return {"report.html": html.encode(), **files}

@@ -6,6 +6,7 @@ column is rounded, and serves only to fill a gap or to refuse a value.
 
 import dataclasses
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, Self
@@ -16,6 +17,7 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
+from pyhoma.prepare.ranks import NormalCurve
 from pyhoma.prepare.steps import Transform, missing, take, unvarying
 from pyhoma.prepare.transform import standardise
 from pyhoma.reading.cells import Measurements
@@ -87,6 +89,7 @@ class Formula:
     limits: DetectionLimits
     imputer: Imputer
     signature_mean: float  # of the features' terms together, in the training cohort
+    curves: Mapping[str, NormalCurve] = dataclasses.field(default_factory=dict)  # of design.ranked
 
     @classmethod
     def learn(
@@ -101,7 +104,7 @@ class Formula:
         used = (coefficients != 0) | ~design.is_feature
         design, x = design.keeping(used), take(x, columns=used)
         centre, weights = scaling[0][used], (coefficients / scaling[1])[used]
-        transform = Transform.learn(x, design.is_logged, design.offset)
+        transform = Transform.learn(x, design)
         values, sd = transform.apply(x), rounding.three_digits(scaling[1][used])
         mean = rounding.coarse_mean(centre, sd)
         return cls(
@@ -115,6 +118,7 @@ class Formula:
             limits=_coarse(transform.limits, np.where(design.is_logged, -design.offset, 0.0)),
             imputer=Factors.learn(values, mean, sd),
             signature_mean=float((weights * centre)[design.is_feature].sum()),
+            curves=transform.curves,
         )
 
     @cached_property
@@ -130,8 +134,9 @@ class Formula:
 
     def transformed(self, x: Measurements) -> Floats:
         """The values after their logs, with NaN where there is none."""
+        transform = Transform(self.limits, self.design.is_logged, self.design.offset, self.curves)
         with np.errstate(invalid="ignore", divide="ignore"):
-            values = Transform(self.limits, self.design.is_logged, self.design.offset).apply(x)
+            values = transform.apply(x)
         values[np.isinf(values)] = np.nan
         return values
 
@@ -183,6 +188,7 @@ class Formula:
         counts = np.count_nonzero(~np.isnan(values), axis=0)
         # Logs that were taken beforehand are shifted by other units, and not stretched.
         far = (np.abs(values - self.mean) > NEAR_ZERO * self.sd) & (self.ranges.value[0] < 0)
+        far &= ~self.design.marking(self.curves)  # whose means are of scores
         off = ((self.implausible(x) | far).sum(axis=0) > counts / 2) & (counts >= FEW)
         off |= self.ranges.median_outside(values)
         return list(itertools.compress(self.design.names, off & self.used))
@@ -200,7 +206,7 @@ class Formula:
         if flat or len(x.values) < FEWEST_TO_SCALE:
             why = f"{listing(flat)} must vary" if flat else f"it needs {FEWEST_TO_SCALE} rows"
             raise DataError(f"To scale {cohort} on its own, {why}.")
-        _, mean, sd = standardise(Transform.learn(x, design.is_logged, design.offset).apply(x))
+        _, mean, sd = standardise(Transform.learn(x, design).apply(x))
         scaling = np.where(features, mean, 0), np.where(features, sd, self.sd[used])
         coefficients = np.where(features, self.coefficients[used], (self.weights * self.sd)[used])
         at_means = self.intercept + self.signature_mean
@@ -213,6 +219,7 @@ class Formula:
         assert isinstance(own.imputer, Factors)
         return dataclasses.replace(
             own,
+            curves={n: (own if n in design.features else self).curves[n] for n in own.curves},
             mean=mean,
             ranges=Ranges(*map(merged, vars(own.ranges).values(), vars(self.ranges).values())),
             limits=DetectionLimits(

@@ -263,5 +263,5 @@ def _learnt(design: Design, reference: pd.DataFrame) -> tuple[Formula, Floats, F
     if flat or len(reference) < FEWEST_TO_SCALE:
         why = f"{listing(flat)} must vary" if flat else f"it needs {FEWEST_TO_SCALE} participants"
         raise DataError(f"For {name_of(reference)} to be the reference, {why}.")
-    _, mean, sd = standardise(Transform.learn(x, design.is_logged, design.offset).apply(x))
+    _, mean, sd = standardise(Transform.learn(x, design).apply(x))
     return Formula.learn(design, x, 0, np.ones(len(sd)), (mean, sd)), mean, sd

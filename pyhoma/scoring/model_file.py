@@ -18,6 +18,7 @@ from pyhoma.measures.hazard import Baseline
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
+from pyhoma.prepare.ranks import NormalCurve
 from pyhoma.scoring.formula import Factors, Formula
 from pyhoma.scoring.ranges import Ranges
 
@@ -126,6 +127,7 @@ class _Version2(_Shared):
     plausible_median: _Ends
     detection_limits: _Limits
     loadings: list[list[float]]
+    curves: dict[str, NormalCurve] = pydantic.Field(default_factory=dict)
     baseline: _Baseline | None
     training: Training | None
     source: str
@@ -134,6 +136,8 @@ class _Version2(_Shared):
         mean, sd = _array(self.mean), _array(self.sd)
         if (np.isnan(mean) != np.isnan(sd)).any():
             raise DataError("a mean needs its SD")
+        if not set(self.design.ranked) == set(self.curves) <= set(self.design.names):
+            raise DataError("each ranked column needs its curve")
         loadings = _array(self.loadings) if self.loadings else np.empty((0, 0))
         formula = Formula(
             design=self.design,
@@ -146,6 +150,7 @@ class _Version2(_Shared):
             limits=DetectionLimits(**_arrays(self.detection_limits)),
             imputer=Factors(mean, sd, loadings),
             signature_mean=float(_array(self.signature_mean)),
+            curves=self.curves,
         )
         baseline = self.baseline.decoded() if self.baseline else None
         return Contents(
@@ -231,6 +236,7 @@ def fields_of(model: Contents) -> dict[str, Any]:
         "plausible": dict(zip(("low", "high"), _listed(formula.ranges.value), strict=True)),
         "plausible_median": dict(zip(("low", "high"), _listed(formula.ranges.median), strict=True)),
         "detection_limits": _lists(formula.limits),
+        "curves": dict(formula.curves),
         "baseline": model.baseline and _lists(model.baseline),
         "training": model.training,
         "source": model.source,

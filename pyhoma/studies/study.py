@@ -62,6 +62,11 @@ class Study(Result):
 
         return descriptions(self.prepared, training=KINDS[self.kind].takes_external)
 
+    @property
+    def cohort_table(self) -> pd.DataFrame:
+        """The participants' characteristics, as `pyhoma.cohort_table` gives them."""
+        return self.descriptions["cohort_table"]
+
     @cached_property
     def pca(self) -> "Pca":
         """Of the features, computed on first use."""

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyhoma import DataError, pca, simulate_cohorts
+from pyhoma.report.plots import plot_pca
 
 
 def two_factors(seed=0, shape=(60, 8), noise=0.1):
@@ -49,3 +50,14 @@ def test_incomplete_rows_are_counted_or_imputed():
 def test_too_few_complete_rows_is_an_error():
     with pytest.raises(DataError, match="Set impute"):
         pca(pd.DataFrame({"a": [1, 2, None, None], "b": [None, None, 3, 4]}))
+
+
+def test_scores_are_coloured_by_a_column_that_stays_out_of_the_components():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3))).add_prefix("x")
+    table = table.assign(batch=np.arange(40) % 3).set_axis([0] * 40)
+    table.iloc[0, 0] = np.nan
+    result = pca(table, by="batch")
+    assert list(result.loadings.index) == ["x0", "x1", "x2"]
+    drawn = ~np.isnan(plot_pca(result).lines[0].get_xdata())
+    assert list(drawn) == list(table["batch"].iloc[1:] == 0)
+    assert list(plot_pca(result, by="x1").collections[0].get_array()) == list(table["x1"].iloc[1:])

@@ -14,6 +14,7 @@ def recipe(study: AssociationStudy) -> Recipe:
         functions=["associations"],
         packages={"pls": "2.9.0"},
         settings={
+            "classes": study.prepared.train.outcome.classes,
             "blocks": s.blocks(),
             "stages": {stage_name(stage): stage for stage in s.adjustments or ()},
             "check_blocks": study.leftover is not None,

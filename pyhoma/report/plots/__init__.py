@@ -19,6 +19,7 @@ from pyhoma.report.plots.exploration import (
     plot_outcome_correlations,
     plot_outliers,
     plot_pca,
+    plot_scores,
     plot_scree,
 )
 from pyhoma.report.plots.flow import plot_flow
@@ -65,6 +66,7 @@ __all__ = [
     "plot_predictive_variance",
     "plot_profile",
     "plot_roc",
+    "plot_scores",
     "plot_scree",
     "plot_selection_frequency",
     "plot_selectivity",

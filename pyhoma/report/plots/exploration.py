@@ -16,7 +16,7 @@ from pyhoma.reading.cells import exact_values, labels
 from pyhoma.reading.columns import Names, column_of
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import label, legend, name_ticks
+from pyhoma.report.plots.lettering import label, legend, name_ticks, notice
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.participants import rows_to_explore
 from pyhoma.studies.study import Study
@@ -34,23 +34,42 @@ def plot_pca(result: Pca | Study, *, by: str | None = None, ax: Axes | None = No
     """
     pca = _pca(result)
     names = [f"PC{row.component} ({row.share:.1%})" for row in pca.headline().itertuples()]
-    scores, colours = pca.scores.to_numpy(), _colours(result, by)
     with panel(ax, 2.6, 2.6) as ax:
-        label(ax, names[0], up := names[1] if names[1:] else "Participants", "Scores")
-        if colours is None:
-            _people(ax, scores, np.ones(len(scores), dtype=bool), 0)
-        elif names[1:] and _is_continuous(colours):
-            _graded(ax, scores, colours)
-        else:
-            (name,) = colours
-            levels = few_levels(labels(colours, name))
-            codes = level_codes(colours, name, levels)
-            entries = [(_people(ax, scores, codes == k, k), text) for k, text in enumerate(levels)]
-            if (codes < 0).any():
-                entries.append((_people(ax, scores, codes < 0, None), "missing"))
-            label(ax, names[0], up, f"Scores by {name}")
-            legend(ax, entries, columns=4)
+        _scores(ax, pca.scores.to_numpy(), names, _colours(result, by))
     return ax
+
+
+def plot_scores(
+    study: AssociationStudy, *, stage: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """The participants' scores along the target and across it, coloured by the outcome."""
+    chosen, train = study.stages[marks.pick("stage", stage, study.stages)], study.prepared.train
+    scores = np.column_stack([chosen.model.score, study.scores_across(chosen)])
+    with panel(ax, 3, 2.6) as ax:
+        names = ["Along the target", "Across the target"]
+        _scores(ax, scores, names, train.described[[study.settings.outcome]])
+        marks.guide(ax, x=0)
+        if not chosen.predictive:
+            notice(ax, "No evidence of prediction: a separation here is no finding")
+    return ax
+
+
+def _scores(ax: Axes, scores: Floats, names: list[str], colours: pd.DataFrame | None) -> None:
+    """The first two columns, or a histogram of the only one."""
+    title = "Scores" if colours is None else f"Scores by {colours.columns[0]}"
+    label(ax, names[0], names[1] if names[1:] else "Participants", title)
+    if colours is None:
+        _people(ax, scores, np.ones(len(scores), dtype=bool), 0)
+    elif _is_continuous(colours):
+        _graded(ax, scores, colours)
+    else:
+        (name,) = colours
+        levels = few_levels(labels(colours, name))
+        codes = level_codes(colours, name, levels)
+        entries = [(_people(ax, scores, codes == k, k), text) for k, text in enumerate(levels)]
+        if (codes < 0).any():
+            entries.append((_people(ax, scores, codes < 0, None), "missing"))
+        legend(ax, entries, columns=4)
 
 
 def _colours(result: Pca | Study, by: str | None) -> pd.DataFrame | None:
@@ -96,6 +115,10 @@ def _graded(ax: Axes, scores: Floats, colours: pd.DataFrame) -> None:
         name, values = f"{name}, days from the first", days.to_numpy(float)
     else:
         values = exact_values(colours, name)
+    if scores.shape[1] == 1:
+        marks.people(ax, scores[:, 0], values)
+        ax.set_ylabel(shortened(name, 30), parse_math=False)
+        return
     _people(ax, scores, np.isnan(values), None)
     dots = ax.scatter(scores[:, 0], scores[:, 1], s=6, c=values, linewidths=0, rasterized=True)
     scale = ax.figure.colorbar(dots, cax=ax.inset_axes((1.03, 0.2, 0.04, 0.6)))

@@ -69,6 +69,14 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         f"variance that follows the pattern predicting {outcome}, over the rest. A bar to the "
         f"right goes with higher {outcome}. {_BAND}",
     )
+    if study.prepared.train.outcome.classes and study.final.model.n_components:
+        caption = (
+            "The final stage, with a dot per participant. The target is the pattern that predicts "
+            "the class, and the upright axis the largest variation that is left. The model was "
+            "fitted to these classes, so they lie further apart than new participants would."
+        )
+        figure = figure_of(plots.plot_scores(study))
+        yield Chart("scores", "Scores along and across the target", "in sample", figure, caption)
     if len(study.final.model.features) > marks.ALL_NAMED and study.final.predictive:
         caption = "The final stage. Neighbours in the table stand side by side."
         figure = figure_of(plots.plot_profile(study))

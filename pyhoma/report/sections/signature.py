@@ -12,7 +12,7 @@ from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, panels
 from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
-from pyhoma.report.sections import methods, record, signature_methods
+from pyhoma.report.sections import methods, participants, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.wording import counted
@@ -183,9 +183,9 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
 
 
 def _cohorts(study: SignatureStudy) -> Iterator[Part]:
-    headings = {name: name for name in study.cohort_table}
-    headings |= {"variable": "Variable", "statistic": "Given as", "p_value": "p", "method": "Test"}
-    yield Table("Characteristics", headed(study.cohort_table, headings), csv="cohort_table")
+    yield from participants.characteristics(study)
+    if study.settings.pca_by:
+        yield participants.pca(study)
     headings = {
         "cohort": "Cohort",
         "n": "Rows",

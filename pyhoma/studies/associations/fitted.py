@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
 
+from pyhoma.arrays import Floats
+from pyhoma.models.projection import joint_basis, orthonormal_bases, project_out
 from pyhoma.prepare.codes import CODES
 from pyhoma.reading.origin import REAL_VALUES
 from pyhoma.studies.associations.blocks import Block
@@ -41,6 +43,21 @@ class FittedAssociations(Study):
     def final(self) -> Stage:
         """The last stage."""
         return list(self.stages.values())[-1]
+
+    def scores_across(self, stage: Stage) -> Floats:
+        """The features' first principal component, without the covariates and the target score."""
+        from pyhoma.explore.pca import principal_components  # loads SciPy
+
+        variables = self.variables
+        terms = [
+            self.blocks[name].scores.to_numpy(float)
+            if name in self.blocks
+            else variables.values[:, variables.covariates[name]]
+            for name in stage.covariates
+        ]
+        bases = orthonormal_bases([*terms, stage.model.score[:, None]])
+        left = project_out(variables.values[:, variables.features], joint_basis(bases, bases[-1]))
+        return principal_components(left, 1).scores[:, 0] if left.any() else left[:, 0]
 
     @cached_property
     def pca(self) -> "Pca":

@@ -38,4 +38,7 @@ class AssociationStudy(FittedAssociations):
 
     def participant_tables(self) -> dict[str, pd.DataFrame]:
         scores = self.exploration.pca.participant_tables()["scores"]
-        return {"scores": tables.scores(self), "pca_scores": scores}
+        own = tables.scores(self)
+        if self.prepared.train.outcome.classes:
+            own[f"score across the target, {self.final.name}"] = self.scores_across(self.final)
+        return {"scores": own, "pca_scores": scores}

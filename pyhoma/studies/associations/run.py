@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
-from pyhoma.families import GAUSSIAN
+from pyhoma.families import linear_family
 from pyhoma.prepare.cohorts import prepare
 from pyhoma.prepare.prepared import Prepared, Rules
 from pyhoma.prepare.request import request
@@ -41,7 +41,7 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     impute = asked.settings.impute
     # Two of the 836 children in the paper's own data have the same lipoprotein values.
     rules = Rules(feature_gaps=impute, covariate_gaps=impute, copies=0.005)
-    prepared = prepare(asked, GAUSSIAN, rules)
+    prepared = prepare(asked, linear_family(asked.data, asked.settings), rules)
     _check_size(prepared)
     variables, notes = variables_of(prepared)
     prepared, settings = prepared.without_measurements(), prepared.settings

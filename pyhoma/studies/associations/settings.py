@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pyhoma.limits import MAX_COMPONENTS, MAX_SPLITS
 from pyhoma.models.pls.settings import ModelSettings
 from pyhoma.models.projection import RESIDUAL
-from pyhoma.settings import one_as_many, settings
+from pyhoma.settings import Positive, one_as_many, settings
 from pyhoma.studies.adjustments import UNADJUSTED, StagedSettings
 
 Count = Annotated[int, Field(ge=0, le=MAX_COMPONENTS)]
@@ -23,6 +23,7 @@ def block_name(covariate: str) -> str:
 class AssociationSettings(ModelSettings, StagedSettings):
     """What `net_associations` takes, beside its table."""
 
+    positive: Positive = None
     block_adjustment: Annotated[
         Literal["auto", "target", "components", "span"],
         Field(

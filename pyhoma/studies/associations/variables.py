@@ -42,6 +42,8 @@ def variables_of(prepared: Prepared[AssociationSettings]) -> tuple[Variables, li
     values[:, 0], x = train.target.y, values[:, 1:]
     transformed_whole(train.x, design, out=x)
     notes = [] if train.x.below is None else [Kind.BELOW_LIMIT(count=int(train.x.below.sum()))]
+    if classes := train.outcome.classes:
+        notes.append(Kind.CODED(outcome=settings.outcome, negative=classes[0], positive=classes[1]))
     measured = x[:, : len(design.features) + len(design.numeric)]
     if n_gaps := int(np.isnan(measured).sum()):
         # The outcome has no part in it, so that no association is imputed into the features.

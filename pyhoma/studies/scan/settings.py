@@ -7,11 +7,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from pyhoma.families import FAMILIES, FamilyName
 from pyhoma.settings import (
     Entry,
+    Positive,
     Role,
     SampleWeight,
     Texts,
     Time,
-    as_text,
     check_applies,
     columns_in,
     one_as_many,
@@ -42,11 +42,7 @@ class ScanSettings(StagedSettings):
         FamilyName,
         Field(description="gaussian for linear regression, binomial for logistic, or cox."),
     ] = "gaussian"
-    positive: Annotated[
-        str | None,
-        BeforeValidator(as_text),
-        Field(description="Which of the outcome's two labels marks a case or an event."),
-    ] = None
+    positive: Positive = None
     cutoff: Annotated[
         float | None,
         Field(description="Binomial: a value above this is a case. Default: the median."),

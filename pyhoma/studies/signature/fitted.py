@@ -38,8 +38,6 @@ class FittedSignature(Study):
     # cohort, n, n_positive, cutoff, threshold, n_imputed, n_below_limit, scaled_separately;
     # for a time to an event, also n_events and horizon
     cohorts: pd.DataFrame
-    # as `pyhoma.cohort_table` gives it
-    cohort_table: pd.DataFrame
     # run, l1_ratio, lambda_min, lambda_1se, loss, n_selected, used
     tuning: pd.DataFrame
     # l1_ratio, lambda, mean, se, loss; of the first run at each l1_ratio

@@ -15,6 +15,7 @@ from pyhoma.prepare.steps import take, unvarying, usable_columns
 from pyhoma.reading.columns import check_roles
 from pyhoma.scoring.cohorts import scored_part
 from pyhoma.settings import check_applies, documented
+from pyhoma.studies.participants import descriptions
 from pyhoma.studies.signature import notes, tables
 from pyhoma.studies.signature.change import follow_ups
 from pyhoma.studies.signature.protocols import PROTOCOLS
@@ -48,6 +49,13 @@ def metabolite_signature(
     )
     samples = prepare(asked, FAMILIES[given.family], procedure.rules(given, rules))
     _check(samples)
+    if samples.train.outcome.ranked:
+        raise DataError(
+            f"inverse_normal: a signature predicts {samples.settings.outcome!r} for new people, "
+            "who have no rank. Leave the outcome out of it, and take its log if it is skewed."
+        )
+    if given.describe:
+        descriptions(samples, training=True)  # for its checks
     protocol = procedure(samples)
     follow_ups(samples)  # for its checks, before R starts
     versions = session.versions()
@@ -77,7 +85,6 @@ def metabolite_signature(
         n_fits=analysis.n_fits,
         n_empty_fits=analysis.n_empty,
         n_refits=len(analysis.refits),
-        cohort_table=tables.characteristics(samples),
         **computed,
     )
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhoma.explore.cohort import cohort_table
 from pyhoma.families import BINOMIAL
 from pyhoma.measures import assessment, curves
 from pyhoma.measures.scores import Scores
@@ -19,17 +18,6 @@ from pyhoma.studies.signature.protocols.stability import spread
 SIGNATURE = "signature"
 _OF_ALL_MODELS = ("roc", "decision_curve")  # The other curves are the signature's alone.
 Tables = dict[str, pd.DataFrame | None]
-
-
-def characteristics(samples: Samples) -> pd.DataFrame:
-    """The paper's Table 1: the outcome, the covariates and the columns asked for."""
-    settings = samples.settings
-    tables = {name: cohort.described for name, cohort in samples.all.items()}
-    names = samples.train.described.columns
-    labelled = samples.train.outcome.labelled
-    coded = (*samples.design.levels, *[settings.outcome] * labelled)
-    median = () if labelled else (settings.outcome,)
-    return cohort_table(tables, columns=tuple(names), categorical=coded, median=median).table
 
 
 def of_model(analysis: Analysis, samples: Samples, protocol: Protocol) -> Tables:

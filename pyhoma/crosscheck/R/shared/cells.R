@@ -58,7 +58,7 @@ unknown <- function(x) is.na(x$values) & is.na(x$limits)
 # Applying the steps that were learnt from a cohort ----
 
 # A cell below a limit goes a step below the lowest value known, but to no less than half of that.
-# Then the logs are taken.
+# Then the logs are taken, and any normal scores read off their curves.
 transformed <- function(x, steps) {
   below <- which(!is.na(x$limits))
   j <- col(x$values)[below]
@@ -66,6 +66,10 @@ transformed <- function(x, steps) {
   values <- replace(x$values, below, pmax(bound - steps$detection_limits$step[j], ifelse(bound >= 0, bound / 2, -Inf)))
   logged <- colnames(values) %in% steps$design$logged
   values[, logged] <- suppressWarnings(log(values[, logged] + steps$design$offset))
+  for (j in which(colnames(values) %in% names(steps[["curves"]]))) {
+    curve <- lapply(column(steps$curves, colnames(values)[j]), unlist)
+    values[, j] <- if (length(curve$knots) > 1) approx(curve$knots, curve$scores, values[, j], rule = 2)$y else 0 * values[, j]
+  }
   values
 }
 

@@ -68,16 +68,39 @@ standardise <- function(x) {
 # Blom's normal scores.
 normal_scores <- function(v) qnorm((rank(v, na.last = "keep") - 3 / 8) / (sum(!is.na(v)) + 1 / 4))
 transformed_whole <- function(x) {
-  x <- transformed(x, learn_transform(x))
+  x <- transformed(x, learn_limits(x))
   for (j in which(colnames(x) %in% settings$inverse_normal)) x[, j] <- normal_scores(x[, j])
   x
 }
 
-# What `transformed` needs. The step below a detection limit is half an SD.
-learn_transform <- function(x) {
+# The step below a detection limit is half an SD.
+learn_limits <- function(x) {
   bound <- apply(rbind(x$values, x$limits, Inf), 2, min, na.rm = TRUE)
   step <- ifelse(varies(x$values), apply(x$values, 2, sd, na.rm = TRUE), abs(bound)) / 2
   list(design = design, detection_limits = list(bound = bound, step = step))
+}
+
+# For new people, normal scores are a broken line through the rounded means of five or more.
+learn_curve <- function(v) {
+  v <- sort(v)
+  scores <- normal_scores(v)
+  starts <- 0
+  for (edge in (-12:12) / 4) {
+    start <- sum(scores < edge)
+    if (start >= max(starts) + 5 && start <= length(v) - 5) starts <- c(starts, start)
+  }
+  if (length(starts) < 2) return(list(knots = 0, scores = 0))
+  band <- findInterval(seq_along(v) - 1, starts)
+  means <- as.vector(tapply(v, band, mean))
+  grid <- 2^floor(log2(pmin(c(Inf, diff(means)), c(diff(means), Inf)) / 32) + 1e-6)
+  list(knots = floor(means / grid + 0.5 + 1e-6) * grid, scores = round(as.vector(tapply(scores, band, mean)), 3))
+}
+
+# What `transformed` needs.
+learn_transform <- function(x) {
+  steps <- learn_limits(x)
+  ranked <- transformed(x, steps)[, colnames(x$values) %in% settings$inverse_normal, drop = FALSE]
+  c(steps, list(curves = lapply(asplit(ranked, 2), learn_curve)))
 }
 
 learn_imputer <- function(x) {
@@ -109,14 +132,15 @@ learn_steps <- function(x) {
 # For a study that holds nobody out: the participants that it uses, with every column standardised.
 prepare_whole <- function(table) {
   table <- with_homa(chosen_rows(table))
-  y <- numbers(column(table, settings$outcome))
+  y <- column(table, settings$outcome)
+  y <- if (length(settings$classes)) level_of(y, settings$classes) - 1 else numbers(y)
   cells <- read_design(table, design[c("features", "numeric")])
   used <- !is.na(y) & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
   needed <- informative(take(cells, used)) | !is_feature(cells)
   used <- used & rowSums(!unknown(cells)[, needed & is_feature(cells), drop = FALSE]) > 0
   if (!settings$impute) used <- used & rowSums(unknown(cells)[, needed, drop = FALSE]) == 0
   table <- table[used, , drop = FALSE]
-  y <- on_outcome_scale(y[used])
+  y <- if (length(settings$classes)) y[used] else on_outcome_scale(y[used])
   cells <- take(cells, used, informative(take(cells, used)) | !is_feature(cells))
   x <- transformed_whole(cells)
   if (anyNA(x)) x <- impute(x, learn_imputer(x))

@@ -62,7 +62,7 @@ saved_model <- function(fit, x = fit$x) {
     mean = coarse_mean(fit$mean[used], sd), sd = sd,
     plausible = list(low = ends[1, ], high = ends[2, ]), plausible_median = list(low = ends[3, ], high = ends[4, ]),
     detection_limits = list(bound = tidy((ceiling(bound / unit - nudge) - 1) * unit) * (bound != 0), step = step),
-    loadings = learn_loadings(transformed(x, steps))
+    loadings = learn_loadings(transformed(x, steps)), curves = steps$curves
   ))
 }
 own_columns <- function(x, model) take(x, TRUE, colnames(x$values) %in% model$columns)
@@ -88,6 +88,8 @@ scaled_to <- function(model, x) {
     intercept = model$intercept + model$signature_mean, coefficients = ifelse(theirs, model$coefficients, model$weights * model$sd),
     mean = found$mean * theirs, sd = ifelse(theirs, found$sd, model$sd)
   ))
+  fixed <- setdiff(names(own$curves), design$features)
+  own$curves[fixed] <- model$curves[fixed]
   own$mean <- ifelse(theirs, own$mean, model$mean)
   for (part in c("plausible", "plausible_median", "detection_limits")) own[[part]] <- Map(ifelse, list(theirs), own[[part]], model[[part]]) |> setNames(names(own[[part]]))
   own

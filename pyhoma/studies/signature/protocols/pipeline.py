@@ -114,8 +114,8 @@ class Pipeline:
         x = take(self.x, rows)
         kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
         impute = bool(missing(x)[:, kept].any())
-        logged, offset = self.design.is_logged[kept], self.design.offset
-        return kept, *Preparation.learn(take(x, columns=kept), logged, offset, impute=impute)
+        design = self.design.keeping(kept)
+        return kept, *Preparation.learn(take(x, columns=kept), design, impute=impute)
 
 
 def by_row(folds: Ints, per_fold: Sequence[Floats | float]) -> Floats:

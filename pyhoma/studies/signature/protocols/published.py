@@ -170,7 +170,7 @@ class Published(Protocol):
 
 def _transformed(sample: Cohort, design: Design) -> Floats:
     """A cohort as missForest gets it."""
-    return Transform.learn(sample.x, design.is_logged, design.offset).apply(sample.x)
+    return Transform.learn(sample.x, design).apply(sample.x)
 
 
 def _filled(settings: SignatureSettings, values: Floats) -> Floats:
