@@ -1,10 +1,13 @@
 """Tables as CSV that is safe to open in a spreadsheet."""
 
-import csv
+import codecs
+import io
 import re
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 # Text that already begins with quotes gains one more, so that the guard can be taken off again.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -18,13 +21,17 @@ def guard(cell: Any) -> Any:
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """The table without its index: text quoted and guarded, numbers at full precision."""
-    guarded = table.rename(columns=guard)
-    for position, dtype in enumerate(table.dtypes):
-        column = table.iloc[:, position]
-        if pd.api.types.infer_dtype(column, skipna=True) == "boolean":
-            guarded.isetitem(position, column.astype(object).map(_LOGICAL))
-        elif not pd.api.types.is_numeric_dtype(dtype):
-            guarded.isetitem(position, column.astype(object).map(guard))
-    text = guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    columns = [_cells(column) for _, column in table.items()]
+    file = io.BytesIO()
+    csv.write_csv(pa.table(columns, names=[str(guard(name)) for name in table]), file)
     # Excel reads Greek letters correctly only after a byte-order mark.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    return content if (content := file.getvalue()).isascii() else codecs.BOM_UTF8 + content
+
+
+def _cells(column: pd.Series) -> pa.Array:
+    if column.dtype.kind in "iuf":
+        return pa.array(column, from_pandas=True)
+    logical = pd.api.types.infer_dtype(column, skipna=True) == "boolean"
+    codes, distinct = pd.factorize(column)
+    texts = [_LOGICAL[cell] if logical else str(guard(cell)) for cell in distinct]
+    return pa.array(texts, pa.string()).take(pa.array(codes, mask=codes < 0))

@@ -125,9 +125,10 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
     with panel(ax, 5.6, 2) as ax:
         places, heights = np.arange(1, len(ratios) + 1), ratios.clip(*limits).to_numpy()
         colour = marks.BLUE if pattern.predictive else marks.PALE
-        ax.vlines(
-            places, 0, heights, colour, linewidth=0.7, rasterized=len(ratios) > marks.MOST_VECTORS
-        )
+        # One broken line draws far faster than a line each.
+        strokes = np.column_stack([0 * heights, heights, np.nan * heights]).ravel()
+        many = len(ratios) > marks.MOST_VECTORS
+        ax.plot(places.repeat(3), strokes, color=colour, linewidth=0.7, rasterized=many)
         marks.guide(ax)
         ax.set_ylim(limits)
         taken: list[float] = []

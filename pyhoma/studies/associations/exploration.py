@@ -6,8 +6,8 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from pyhoma.explore.correlation import correlations
 from pyhoma.explore.normality import NormalProbability, normal_probability
+from pyhoma.explore.pairwise import correlate
 from pyhoma.explore.pca import Pca, pca
 
 MOST_IN_MATRIX = 60  # features
@@ -35,20 +35,20 @@ class Exploration:
 
 
 def explore(table: pd.DataFrame, outcome: str, features: tuple[str, ...]) -> Exploration:
-    """Explore a table whose other columns are the covariates."""
-    covariates = tuple(table.columns.difference([outcome, *features], sort=False))
+    """Explore a table of the outcome, the features and then the covariates."""
+    names = pd.Index([outcome, *features])
+    values = table.to_numpy()
+    y, x, covariates = np.split(values, [1, len(names)], axis=1)
     found = {
-        prefix + method: correlations(
-            table, columns=features, against=outcome, covariates=adjusted_for, method=method
-        ).matrix.iloc[:, 0]
-        for prefix, adjusted_for in {"": (), "partial_": covariates}.items()
+        prefix + method: correlate(x, y, z, ranks=method == "spearman").r[:, 0]
+        for prefix, z in {"": covariates[:, :0], "partial_": covariates}.items()
         for method in _METHODS
     }
-    by_feature = pd.DataFrame(found).reindex(list(features))
-    leading = np.sort(np.argsort(-by_feature["pearson"].abs().to_numpy())[:MOST_IN_MATRIX])
+    leading = np.r_[0, 1 + np.sort(np.argsort(-np.abs(found["pearson"]))[:MOST_IN_MATRIX])]
+    matrix = correlate(values[:, leading], None, covariates[:, :0], ranks=False).r
     return Exploration(
-        by_feature.reset_index(names="feature").assign(n=len(table)),
-        correlations(table, columns=(outcome, *by_feature.index[leading])).matrix,
+        pd.DataFrame({"feature": features, **found, "n": len(table)}),
+        pd.DataFrame(matrix, names[leading], names[leading]),
         pca(table, columns=features),
         normal_probability(table, columns=(outcome, *features)),
         len(table),
