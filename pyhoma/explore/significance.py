@@ -19,13 +19,13 @@ def q_values(p_values: Floats) -> Floats:
 
 def welch_test(samples: Sequence[Floats]) -> float:
     """The p-value of Welch's test of equal means: R's `oneway.test`, and for two `t.test`."""
-    from scipy.stats import f_oneway, ttest_ind
-
     if len(samples) < 2 or min(map(len, samples)) < 2:
         return np.nan
     # One of two samples may be constant, but none of three.
     if sum(np.ptp(sample) == 0 for sample in samples) > (1 if len(samples) == 2 else 0):
         return np.nan
+    from scipy.stats import f_oneway, ttest_ind  # slow, and one cohort needs no test
+
     test = ttest_ind if len(samples) == 2 else f_oneway
     origin = samples[0][0]  # A large offset would round the means' differences.
     with warnings.catch_warnings():
@@ -38,10 +38,10 @@ def chi_squared_test(counts: Floats) -> tuple[float, float]:
 
     As in R, a 2 x 2 table gets Yates's continuity correction. Empty rows and columns are ignored.
     """
-    from scipy.stats import chi2_contingency
-
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return np.nan, np.nan
+    from scipy.stats import chi2_contingency
+
     test = chi2_contingency(counts)
     return float(test.pvalue), float(test.expected_freq.min())
