@@ -1,5 +1,6 @@
 """The cross-validation curve of `cv.glmnet`, from glmnet's fits without each fold."""
 
+import functools
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +9,8 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
-from pyhoma.models.elastic_net.long_sum import long_sum
-from pyhoma.models.elastic_net.settings import Family, Loss
-from r_bridge.glmnet_path import HeldOut, Path, interpolate, probability
-
-_SMALLEST_PROBABILITY = 1e-5  # where glmnet clips before taking the deviance
+from pyhoma.families.likelihoods import Loss
+from pyhoma.models.elastic_net.paths import Path, Paths
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Curve:
     lambdas: Floats
     mean: Floats  # cvm
     se: Floats  # cvsd
-    steady_se: Floats  # taken over rows, not folds (but for the AUC), so far less up to the draw
+    steady_se: Floats  # taken over rows where they have a loss, so far less up to the draw
     complete: bool  # false if it ends, past its minimum, before the path does
 
     @property
@@ -42,31 +40,37 @@ class Curve:
         return int(np.argmax(self.cost <= self.cost[self.index_min] + self.se[self.index_min]))
 
 
-def cv_curve(path: Path, fits: Sequence[HeldOut], y: Floats, folds: Ints, loss: Loss) -> Curve:
+def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curve:
     """The curve at those lambdas of the whole-data `path` that every fold's path reaches."""
-    loss = _possible_loss(loss, len(y) / len(fits))
+    target, loss = data.target, _possible_loss(data.net.loss, len(folds) / len(fits))
     reached = path.lambdas >= max((fit.lambdas[-1] for fit in fits if not fit.complete), default=0)
-    lambdas = path.lambdas[reached]
-    links = [interpolate(fit.lambdas, fit.links, lambdas) for fit in fits]
-    predicted = list(map(probability, links)) if path.family == "binomial" else links
-    by_fold = [(y[folds == number], values) for number, values in enumerate(predicted, 1)]
-    sizes, complete = np.bincount(folds)[1:], path.complete and bool(reached.all())
-    if loss == "auc":
-        areas = np.array([_auc(*fold) for fold in by_fold])
-        if np.isnan(areas).all():  # cv.glmnet would choose a lambda of -Inf
+    lambdas, complete = path.lambdas[reached], path.complete and bool(reached.all())
+    if not len(lambdas):
+        return Curve(loss, lambdas, lambdas, lambdas, lambdas, complete)
+    held = [np.flatnonzero(folds == number + 1) for number in range(len(fits))]
+    losses = [
+        data.likelihood.held_out(target, rows, functools.partial(fit.links, data.x, lambdas), loss)
+        for rows, fit in zip(held, fits, strict=True)
+    ]
+    weights = np.ones(len(folds)) if target.weights is None else target.weights
+    totals = np.bincount(folds, weights)[1:]
+    if loss in data.likelihood.fold_losses:
+        if loss == "auc" and np.isnan(losses).all():  # cv.glmnet would choose a lambda of -Inf
             raise DataError(
                 "loss='auc' needs a fold that holds both classes, and none does. Use stratified "
                 "folds, or another loss."
             )
-        mean, se = _mean_and_se(areas, sizes)
+        mean, se = _mean_and_se(np.array(losses), totals)
         return Curve(loss, lambdas, mean, se, se, complete)
-    losses = [_row_losses(*fold, path.family, loss) for fold in by_fold]
-    by_row = np.hstack(losses)
-    if len(y) < 3 * len(fits):  # cv.glmnet then sets grouped = FALSE
-        mean, se = _mean_and_se(np.ascontiguousarray(by_row.T), np.ones_like(folds))
+    by_row, row_weights = np.hstack(losses), weights[np.concatenate(held)]
+    if len(folds) < 3 * len(fits):  # cv.glmnet then sets grouped = FALSE
+        mean, se = _mean_and_se(np.ascontiguousarray(by_row.T), row_weights)
     else:
-        mean, se = _mean_and_se(np.array([fold.mean(axis=1) for fold in losses]), sizes)
-    return Curve(loss, lambdas, mean, se, by_row.std(axis=1) / np.sqrt(len(y) - 1), complete)
+        sums = [fold @ weights[rows] for fold, rows in zip(losses, held, strict=True)]
+        mean, se = _mean_and_se(np.array(sums) / totals[:, None], totals)
+    by_row -= mean[:, None]
+    by_row *= row_weights / row_weights.sum()
+    return Curve(loss, lambdas, mean, se, np.sqrt(np.einsum("ij,ij->i", by_row, by_row)), complete)
 
 
 def _possible_loss(loss: Loss, rows_per_fold: float) -> Loss:
@@ -79,33 +83,14 @@ def _possible_loss(loss: Loss, rows_per_fold: float) -> Loss:
     return "deviance"
 
 
-def _row_losses(y: Floats, predicted: Floats, family: Family, loss: Loss) -> Floats:
-    if loss == "class":
-        return ((predicted > 0.5) != y).astype(float)
-    if family == "binomial" and loss == "deviance":
-        clipped = np.clip(predicted, _SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY)
-        return -2 * np.log(np.where(y == 1, clipped, 1 - clipped))
-    errors = np.abs(y - predicted) if loss == "mae" else (y - predicted) ** 2
-    return 2 * errors if family == "binomial" else errors  # glmnet sums over both classes
-
-
-def _auc(y: Floats, predicted: Floats) -> Floats:
-    """Per row of `predicted`, through Somers' D, so that equal areas round as glmnet's do."""
-    n_pairs = y.sum() * (1 - y).sum()
-    if not n_pairs:
-        return np.full(len(predicted), np.nan)
-    from scipy.stats import rankdata  # slow to import, and only this loss needs it
-
-    surplus = (2 * rankdata(predicted, axis=1) - len(y) - 1) @ y  # concordant less discordant
-    return (surplus / n_pairs + 1) / 2
-
-
-def _mean_and_se(scores: Floats, weights: Ints) -> tuple[Floats, Floats]:
+def _mean_and_se(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Over the rows that have a score; the others still count towards the SE's divisor."""
     scored = ~np.isnan(scores).any(axis=1)
 
     def average(values: Floats) -> Floats:
-        return long_sum(values[scored] * weights[scored, None]) / weights[scored].sum()
+        # R sums in long double. That rounding decides between lambdas with equal error counts.
+        total = (values[scored] * weights[scored, None]).sum(axis=0, dtype=np.longdouble)
+        return total.astype(float) / weights[scored].sum()
 
     mean = average(scores)
     return mean, np.sqrt(average((scores - mean) ** 2) / (len(scores) - 1))

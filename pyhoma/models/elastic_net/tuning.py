@@ -6,17 +6,16 @@ over the whole path shows where related runs can stop (`shortening`).
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.errors import as_data_error
 from pyhoma.models.elastic_net.cv_curve import Curve, cv_curve
-from pyhoma.models.elastic_net.settings import Family, Loss, NetSettings, Rule
+from pyhoma.models.elastic_net.paths import Net, Path, Paths
 from pyhoma.models.elastic_net.shortening import (
     SMOOTH_LOSSES,
     depths_to_try,
@@ -24,19 +23,7 @@ from pyhoma.models.elastic_net.shortening import (
     safe_depth,
 )
 from pyhoma.parallel import run_tasks
-from r_bridge import InputError
-from r_bridge.glmnet import Glmnet, check_measure
-from r_bridge.glmnet_path import Path
-
-
-@dataclass(frozen=True)
-class Net:
-    """The model, and how its lambda is chosen. A binomial outcome holds 0 and 1."""
-
-    family: Family
-    l1_ratio: float = NetSettings.l1_ratio
-    loss: Loss = "mse"
-    rule: Rule = "min"
+from pyhoma.target import Target
 
 
 @dataclass(frozen=True)
@@ -45,11 +32,27 @@ class Tuned:
 
     lambda_min: float
     lambda_1se: float
+    chosen: float  # one of those two
     intercept: float
     coefficients: Floats
     cost: float  # the cross-validated loss at that lambda, signed so that lower is better
     curve: Curve
     depth: float  # the share of the largest lambda at which the paths were cut; 0 for not at all
+
+    @classmethod
+    def of(cls, net: Net, path: Path, curve: Curve, depth: float) -> Self:
+        """Read the whole-data `path` where `curve` says."""
+        step = curve.index_min if net.rule == "min" else curve.index_1se
+        return cls(
+            lambda_min=float(curve.lambdas[curve.index_min]),
+            lambda_1se=float(curve.lambdas[curve.index_1se]),
+            chosen=float(curve.lambdas[step]),
+            intercept=float(path.intercepts[step]),
+            coefficients=path.coefficients(step),
+            cost=float(curve.cost[step]),
+            curve=curve,
+            depth=depth,
+        )
 
 
 @dataclass(frozen=True)
@@ -66,40 +69,54 @@ class Tuner:
 
     @classmethod
     def from_pilot(
-        cls, net: Net, x: Floats, y: Floats, folds: Ints, penalty_factors: ArrayLike | None = None
+        cls,
+        net: Net,
+        x: Floats,
+        target: Target,
+        folds: Ints,
+        penalty_factors: ArrayLike | None = None,
     ) -> "Tuner":
         """Run the whole path once, on `folds` numbered from 1."""
-        return _pilot(net, _model(net, x, y, [folds], penalty_factors), folds, n_jobs=1)[0]
+        return tune_runs(net, x, target, folds[None], penalty_factors, n_jobs=1)[0]
 
     def tune(
-        self, x: Floats, y: Floats, folds: Ints, penalty_factors: ArrayLike | None = None
+        self, x: Floats, target: Target, folds: Ints, penalty_factors: ArrayLike | None = None
     ) -> Tuned:
         """What `cv.glmnet(x, y, foldid = folds, penalty.factor = penalty_factors)` chooses."""
-        return self._run(_model(self.net, x, y, [folds], penalty_factors), None, folds)
+        data = Paths(self.net, x, target, penalty_factors)
+        data.check_folds(folds)
+        return self._run(data, None, folds)
 
-    def _run(self, model: Glmnet, whole_path: Path | None, folds: Ints) -> Tuned:
+    def _run(self, data: Paths, whole_path: Path | None, folds: Ints) -> Tuned:
         # Of paths that go on past the end of its own, the pilot can tell nothing.
-        unseen = np.less(_ends(model, folds), self.pilot_ends).any()
+        unseen = np.less(_ends(data, folds), self.pilot_ends).any()
         for depth in depths_to_try(0.0 if unseen else self.depth):
-            path = whole_path or model.path(depth)
-            curve = cv_curve(path, model.held_out(folds, depth), model.y, folds, self.net.loss)
+            path = whole_path or data.whole(depth)
+            curve = cv_curve(data, path, data.without_each(folds, depth), folds)
             if is_past_minimum(curve):
                 break
-        return _tuned(self.net, path, curve, depth)
+        return Tuned.of(self.net, path, curve, depth)
 
 
 def tune_runs(
     net: Net,
     x: Floats,
-    y: Floats,
+    target: Target,
     folds: Ints,
     penalty_factors: ArrayLike | None = None,
     n_jobs: int | None = None,
 ) -> tuple[Tuner, list[Tuned]]:
     """A run per row of `folds`, all sharing one whole-data fit. The first is the pilot."""
-    model = _model(net, x, y, folds, penalty_factors)
-    tuner, path = _pilot(net, model, folds[0], n_jobs)
-    run = functools.partial(tuner._run, model, path)
+    data = Paths(net, x, target, penalty_factors)
+    for run_folds in folds:
+        data.check_folds(run_folds)
+    # As two tasks, so that a second worker starts while the first is busy.
+    tasks: list[Callable[[], Any]] = [functools.partial(data.without_each, folds[0]), data.whole]
+    fits, path = run_tasks(operator.call, tasks, n_jobs=n_jobs, label="Elastic net pilot")
+    curve = cv_curve(data, path, fits, folds[0])
+    depth = safe_depth(curve) if net.loss in SMOOTH_LOSSES else 0.0
+    tuner = Tuner(net, Tuned.of(net, path, curve, 0.0), depth, _ends(data, folds[0]))
+    run = functools.partial(tuner._run, data, path)
     runs = run_tasks(run, list(folds[1:]), n_jobs=n_jobs, label="Elastic net runs")
     return tuner, [tuner.pilot, *runs]
 
@@ -109,41 +126,7 @@ def consistent_model(coefficients: Floats) -> Floats:
     return np.where(coefficients.all(axis=0), np.median(coefficients, axis=0), 0.0)
 
 
-def _model(
-    net: Net, x: Floats, y: Floats, runs: Iterable[Ints], penalty_factors: ArrayLike | None
-) -> Glmnet:
-    """The data set, once it is known that glmnet can fit every fold of every run."""
-    with as_data_error(InputError):
-        check_measure(net.loss, net.family)
-        model = Glmnet(x, y, family=net.family, alpha=net.l1_ratio, penalty_factors=penalty_factors)
-        for folds in runs:
-            model.check_folds(folds)
-    return model
-
-
-def _pilot(net: Net, model: Glmnet, folds: Ints, n_jobs: int | None) -> tuple[Tuner, Path]:
-    # As two tasks, so that a second worker starts while the first is busy.
-    tasks: list[Callable[[], Any]] = [functools.partial(model.held_out, folds), model.path]
-    fits, path = run_tasks(operator.call, tasks, n_jobs=n_jobs, label="Elastic net pilot")
-    curve = cv_curve(path, fits, model.y, folds, net.loss)
-    depth = safe_depth(curve) if net.loss in SMOOTH_LOSSES else 0.0
-    return Tuner(net, _tuned(net, path, curve, 0.0), depth, _ends(model, folds)), path
-
-
-def _ends(model: Glmnet, folds: Ints) -> tuple[float, float]:
+def _ends(data: Paths, folds: Ints) -> tuple[float, float]:
     """How deep glmnet's default path goes on all the rows, and without the smallest fold."""
-    most_rows = model.n_rows - int(np.bincount(folds)[1:].min())
-    return model.whole_depth(model.n_rows), model.whole_depth(most_rows)
-
-
-def _tuned(net: Net, path: Path, curve: Curve, depth: float) -> Tuned:
-    chosen = curve.index_min if net.rule == "min" else curve.index_1se
-    return Tuned(
-        lambda_min=float(curve.lambdas[curve.index_min]),
-        lambda_1se=float(curve.lambdas[curve.index_1se]),
-        intercept=float(path.intercepts[chosen]),
-        coefficients=path.coefficients[chosen].copy(),
-        cost=float(curve.cost[chosen]),
-        curve=curve,
-        depth=depth,
-    )
+    most_rows = len(folds) - int(np.bincount(folds)[1:].min())
+    return data.whole_depth(len(folds)), data.whole_depth(most_rows)
