@@ -12,12 +12,14 @@ import numpy as np
 
 from benchmarks.measure import Comparison, Measurement, timed
 from pyhoma.arrays import Floats, Ints
-from pyhoma.models.elastic_net.settings import Family
-from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner, tune_runs
+from pyhoma.families import FAMILIES
+from pyhoma.models.elastic_net.paths import Net
+from pyhoma.models.elastic_net.tuning import Tuned, Tuner, tune_runs
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.transform import standardise
 from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
+from pyhoma.target import Target
 from validation import plain_r, real_data
 
 PEER_RUNS = 8
@@ -28,7 +30,7 @@ class Job:
     """`count` runs on all the rows, or on all but each of the first `count` in turn."""
 
     data: str
-    family: Family
+    family: str
     count: int
     leave_out: bool = False
     cores: int = 1
@@ -58,7 +60,9 @@ def comparisons() -> Iterator[Comparison | Measurement]:
 def compare(job: Job) -> Iterator[Comparison | Measurement]:
     x, y = data_set(job.data, job.family)
     folds = draw_folds(job, len(y))
-    tune_runs(Net(job.family), x[:, :5], y, folds[:4].clip(1), n_jobs=job.cores)  # starts R
+    tune_runs(
+        Net(FAMILIES[job.family]), x[:, :5], Target(y), folds[:4].clip(1), n_jobs=job.cores
+    )  # starts R
     ours = timed(lambda: tune_all(job, x, y, folds), repeats=1)
     tuner, runs = ours.result
     inputs = {"x": x, "y": y, "family": job.family, "cores": job.cores, "depth": tuner.depth}
@@ -88,7 +92,7 @@ def compare(job: Job) -> Iterator[Comparison | Measurement]:
             yield Measurement(f"{work}: our time over that inside {name}", ratio, "times", 1.1)
 
 
-def data_set(shape: str, family: Family) -> tuple[Floats, Floats]:
+def data_set(shape: str, family: str) -> tuple[Floats, Floats]:
     """MetaHIT, or the first rows and lipids of the Singapore cohort: logged and scaled."""
     if shape == "289 x 325":
         table, names = real_data.metahit()
@@ -112,8 +116,8 @@ def draw_folds(job: Job, n_rows: int) -> Ints:
 
 def tune_all(job: Job, x: Floats, y: Floats, folds: Ints) -> tuple[Tuner, list[Tuned]]:
     if not job.leave_out:
-        return tune_runs(Net(job.family), x, y, folds, n_jobs=job.cores)
-    first, *others = ((x[run > 0], y[run > 0], run[run > 0]) for run in folds)
-    tuner = Tuner.from_pilot(Net(job.family), *first)
+        return tune_runs(Net(FAMILIES[job.family]), x, Target(y), folds, n_jobs=job.cores)
+    first, *others = ((x[run > 0], Target(y[run > 0]), run[run > 0]) for run in folds)
+    tuner = Tuner.from_pilot(Net(FAMILIES[job.family]), *first)
     runs = run_tasks(lambda data: tuner.tune(*data), others, n_jobs=job.cores, label="")
     return tuner, [tuner.pilot, *runs]

@@ -10,16 +10,17 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from typing import get_args
 
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints
-from pyhoma.models.elastic_net.settings import Family
+from pyhoma.families import FAMILIES
+from pyhoma.models.elastic_net.paths import Net
 from pyhoma.models.elastic_net.shortening import SMOOTH_LOSSES
-from pyhoma.models.elastic_net.tuning import Net, Tuned, Tuner
+from pyhoma.models.elastic_net.tuning import Tuned, Tuner
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
+from pyhoma.target import Target
 from r_bridge import RWarning
 from r_bridge.glmnet import Glmnet
 from validation import real_data
@@ -54,12 +55,13 @@ def data_set(kind: str, rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 def relative(
     how: str, x: Floats, y: Floats, n_folds: int, rng: np.random.Generator
-) -> tuple[Floats, Floats, Ints]:
+) -> tuple[Floats, Target, Ints]:
     """A related data set, with folds."""
     rows, draws = np.arange(len(y)), RRandom(int(rng.integers(2**31 - 1)))
     if how == "bootstrap":
         rows = rng.choice(rows, len(y))
-        return x[rows], y[rows], stratified_folds(draws, y[rows], n_folds, 1, group_codes(rows))[0]
+        folds = stratified_folds(draws, y[rows], n_folds, 1, group_codes(rows))[0]
+        return x[rows], Target(y[rows]), folds
     left_out = {"new folds": 0, "one left out": 1}.get(how, len(y) // 5)
     rows = rng.choice(rows, len(y) - left_out, replace=False)
     x, y = x[rows], y[rows]
@@ -68,16 +70,18 @@ def relative(
     if how == "re-imputed":
         x = (x - x.mean(axis=0)) / x.std(axis=0)
         x += (rng.random(x.shape) < 0.05) * rng.normal(scale=0.05, size=x.shape)
-    return x, y, glmnet_folds(draws, len(y), n_folds, 1)[0]
+    return x, Target(y), glmnet_folds(draws, len(y), n_folds, 1)[0]
 
 
-def trial(kind: str, family: Family, seed: int) -> Iterator[tuple[str, bool]]:
+def trial(kind: str, family: str, seed: int) -> Iterator[tuple[str, bool]]:
     """For each relative of one data set: how far its path went, and whether R agrees."""
     rng = np.random.default_rng([KINDS.index(kind), family == "binomial", seed])
     x, y = data_set(kind, rng)
     if family == "binomial":
         y = (y > np.quantile(y, rng.choice([0.5, 0.7]))).astype(float)
-    net = Net(family, float(rng.choice([0.1, 0.5, 0.5, 1])), str(rng.choice(SMOOTH_LOSSES)))
+    net = Net(
+        FAMILIES[family], float(rng.choice([0.1, 0.5, 0.5, 1])), str(rng.choice(SMOOTH_LOSSES))
+    )
     n_folds, penalty = int(rng.choice([5, 10])), np.ones(x.shape[1])
     penalty[0] = rng.random() > 0.2  # an unpenalised covariate
     tuner = Tuner.from_pilot(net, *relative("new folds", x, y, n_folds, rng), penalty)
@@ -88,9 +92,9 @@ def trial(kind: str, family: Family, seed: int) -> Iterator[tuple[str, bool]]:
         yield went, agrees(run, net, *related, penalty)
 
 
-def agrees(run: Tuned, net: Net, x: Floats, y: Floats, folds: Ints, penalty: Floats) -> bool:
+def agrees(run: Tuned, net: Net, x: Floats, target: Target, folds: Ints, penalty: Floats) -> bool:
     """Whether `cv.glmnet` chooses the same lambdas and coefficients."""
-    model = Glmnet(x, y, family=net.family, alpha=net.l1_ratio, penalty_factors=penalty)
+    model = Glmnet(x, target.y, family=net.family.name, alpha=net.l1_ratio, penalty_factors=penalty)
     cv = model.cross_validate(folds, net.loss)
     ours = np.r_[run.lambda_min, run.lambda_1se, run.intercept, run.coefficients]
     theirs = np.hstack([cv.lambda_min, cv.lambda_1se, *cv.path.at(cv.lambda_min)])
@@ -102,7 +106,7 @@ def count(kind: str, seeds: range) -> Counter[str]:
     counts: Counter[str] = Counter()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RWarning)
-        for family, seed in itertools.product(get_args(Family), seeds):
+        for family, seed in itertools.product(("binomial", "gaussian"), seeds):
             for went, same in trial(kind, family, seed):
                 counts.update({"runs": 1, went: 1, "mismatches": int(not same)})
     return counts

@@ -11,6 +11,7 @@ import pandas as pd
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.families.family import Cite, Family
+from pyhoma.families.objectives import Bernoulli
 from pyhoma.families.outcome import Outcome, log_offset_of, two_labels
 from pyhoma.measures import assessment, curves, metrics
 from pyhoma.measures.assessment import Comparison, Figure
@@ -26,6 +27,7 @@ class Binomial(Family):
     """Logistic models, judged by the AUC."""
 
     name = "binomial"
+    objective = Bernoulli()
     own_settings = ("positive", "cutoff", "threshold")
     metric = "auc"
     curves = MappingProxyType(

@@ -10,6 +10,7 @@ import pandas as pd
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.families.family import Cite, Family
+from pyhoma.families.objectives import PartialLikelihood
 from pyhoma.families.outcome import Outcome, two_labels
 from pyhoma.measures import assessment, survival
 from pyhoma.measures.assessment import Figure
@@ -31,6 +32,7 @@ class Cox(Family):
     """Proportional hazards, judged by Harrell's C. The score is the log relative hazard."""
 
     name = "cox"
+    objective = PartialLikelihood()
     own_settings = ("time", "entry", "horizon", "positive")
     metric = "c_index"
     curves = MappingProxyType(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.families.objectives import Objective
 from pyhoma.families.outcome import Outcome
 from pyhoma.measures import assessment
 from pyhoma.measures.assessment import Comparison, Figure
@@ -25,6 +26,7 @@ class Family(ABC):
     """One kind of outcome. It holds no data."""
 
     name: ClassVar[Any]  # glmnet's
+    objective: ClassVar[Objective]
     own_settings: ClassVar[tuple[str, ...]] = ()  # which another family refuses
     metric: ClassVar[str]  # the main measure
     curves: ClassVar[Mapping[str, Callable[[Scores], pd.DataFrame]]] = {}  # by their tables' names

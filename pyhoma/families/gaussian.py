@@ -10,6 +10,7 @@ import pandas as pd
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
 from pyhoma.families.family import Cite, Family
+from pyhoma.families.objectives import Normal
 from pyhoma.families.outcome import Outcome, log_offset_of
 from pyhoma.measures import assessment, metrics
 from pyhoma.measures.assessment import Figure
@@ -27,6 +28,7 @@ class Gaussian(Family):
     """Linear models, judged by R² out of sample."""
 
     name = "gaussian"
+    objective = Normal()
     metric = "r2"
     charts = ("predicted",)
     regression = "linear"

@@ -5,17 +5,21 @@ import numpy as np
 import pytest
 
 from benchmarks import shortened_path
+from pyhoma.families import BINOMIAL, GAUSSIAN
 from pyhoma.models.elastic_net.cv_curve import Curve
+from pyhoma.models.elastic_net.paths import Net
 from pyhoma.models.elastic_net.shortening import is_past_minimum, safe_depth
-from pyhoma.models.elastic_net.tuning import Net, Tuner
+from pyhoma.models.elastic_net.tuning import Tuner
+from pyhoma.target import Target
 from r_bridge import RWarning
 from r_bridge.glmnet import Glmnet
 
 rng = np.random.default_rng(1)
 X = rng.normal(size=(80, 50))
 Y = X[:, 0] + rng.normal(size=80)
+TARGET, HIGH = Target(Y), Target(1.0 * (Y > 0))
 FOLDS = np.arange(80) % 5 + 1
-NET = Net("gaussian")
+NET = Net(GAUSSIAN)
 
 
 def curve(*corners, complete=True):
@@ -47,37 +51,39 @@ def test_related_data_sets_get_what_cv_glmnet_gives(kind, r):
 
 
 def test_a_run_stops_early_unless_its_minimum_lies_deeper(r):
-    tuner = Tuner.from_pilot(NET, X, Y, FOLDS)
-    run = tuner.tune(X[1:], Y[1:], FOLDS[1:])
+    tuner = Tuner.from_pilot(NET, X, TARGET, FOLDS)
+    run = tuner.tune(X[1:], Target(Y[1:]), FOLDS[1:])
     assert run.depth == tuner.depth > 0 and not run.curve.complete
-    assert agrees(run, X[1:], Y[1:], FOLDS[1:])
+    assert agrees(run, X[1:], Target(Y[1:]), FOLDS[1:])
 
-    dense = X.sum(axis=1) + 0.1 * Y
+    dense = Target(X.sum(axis=1) + 0.1 * Y)
     run = tuner.tune(X, dense, FOLDS)
     assert run.lambda_min < tuner.depth * run.curve.lambdas[0]
     assert agrees(run, X, dense, FOLDS)
 
 
 def test_a_wide_pilot_does_not_cut_a_tall_relative(r):
-    tuner = Tuner.from_pilot(Net("binomial", loss="deviance"), X[:45], Y[:45] > 0, FOLDS[:45])
+    tuner = Tuner.from_pilot(
+        Net(BINOMIAL, loss="deviance"), X[:45], HIGH.take(slice(45)), FOLDS[:45]
+    )
     assert tuner.depth > 0
-    assert tuner.tune(X, Y > 0, FOLDS).depth == 0
+    assert tuner.tune(X, HIGH, FOLDS).depth == 0
 
 
 @pytest.mark.parametrize("loss", ["mae", "class", "auc"])
 def test_losses_that_wander_are_never_cut(loss, r):
-    assert Tuner.from_pilot(Net("binomial", loss=loss), X, Y > 0, FOLDS).depth == 0
+    assert Tuner.from_pilot(Net(BINOMIAL, loss=loss), X, HIGH, FOLDS).depth == 0
 
 
 def test_a_fold_with_one_class_is_left_out_of_the_auc(r):
-    net, y = Net("binomial", loss="auc"), (Y > 0) & (FOLDS > 1)
-    curve = Tuner.from_pilot(net, X[:, :3], y, FOLDS).pilot.curve
+    net, y = Net(BINOMIAL, loss="auc"), (Y > 0) & (FOLDS > 1)
+    curve = Tuner.from_pilot(net, X[:, :3], Target(1.0 * y), FOLDS).pilot.curve
     cv = Glmnet(X[:, :3], y, family="binomial", alpha=0.5).cross_validate(FOLDS, "auc")
     assert np.r_[curve.mean, curve.se] == pytest.approx(np.r_[cv.mean, cv.se])
 
 
 def test_the_one_se_rule_reads_the_fit_at_lambda_1se(r):
-    run = Tuner.from_pilot(Net("gaussian", rule="1se"), X, Y, FOLDS).tune(X, Y, FOLDS)
+    run = Tuner.from_pilot(Net(GAUSSIAN, rule="1se"), X, TARGET, FOLDS).tune(X, TARGET, FOLDS)
     cv = Glmnet(X, Y, alpha=0.5).cross_validate(FOLDS)
     assert run.lambda_1se > run.lambda_min
     assert np.r_[run.intercept, run.coefficients] == pytest.approx(
@@ -88,16 +94,16 @@ def test_the_one_se_rule_reads_the_fit_at_lambda_1se(r):
 def test_a_path_that_does_not_converge_warns_and_still_agrees(r):
     rng = np.random.default_rng(4)
     x = rng.normal(size=(40, 1)) + 10 ** -rng.uniform(1, 2.5) * rng.normal(size=(40, 25))
-    net, y = Net("binomial", 1), rng.random(40) > 0.5
+    net, y = Net(BINOMIAL, 1), Target(1.0 * (rng.random(40) > 0.5))
     with pytest.warns(RWarning, match="Convergence for"):
         assert agrees(Tuner.from_pilot(net, x, y, FOLDS[:40]).pilot, x, y, FOLDS[:40], net)
 
 
 def test_a_pickled_tuner_serves_several_threads(r):
-    tuner = pickle.loads(pickle.dumps(Tuner.from_pilot(NET, X, Y, FOLDS)))
+    tuner = pickle.loads(pickle.dumps(Tuner.from_pilot(NET, X, TARGET, FOLDS)))
 
     def tune(start):
-        return tuner.tune(X[start:], Y[start:], FOLDS[start:]).coefficients
+        return tuner.tune(X[start:], Target(Y[start:]), FOLDS[start:]).coefficients
 
     with ThreadPoolExecutor(2) as pool:
         assert np.array_equal(list(pool.map(tune, range(6))), list(map(tune, range(6))))

@@ -9,7 +9,8 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
-from pyhoma.families.likelihoods import Loss
+from pyhoma.families.objectives import Loss
+from pyhoma.models.elastic_net.long_sum import long_sum
 from pyhoma.models.elastic_net.paths import Path, Paths
 
 
@@ -49,12 +50,12 @@ def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curv
         return Curve(loss, lambdas, lambdas, lambdas, lambdas, complete)
     held = [np.flatnonzero(folds == number + 1) for number in range(len(fits))]
     losses = [
-        data.likelihood.held_out(target, rows, functools.partial(fit.links, data.x, lambdas), loss)
+        data.objective.held_out(target, rows, functools.partial(fit.links, data.x, lambdas), loss)
         for rows, fit in zip(held, fits, strict=True)
     ]
-    weights = np.ones(len(folds)) if target.weights is None else target.weights
+    weights = target.w
     totals = np.bincount(folds, weights)[1:]
-    if loss in data.likelihood.fold_losses:
+    if loss in data.objective.fold_losses:
         if loss == "auc" and np.isnan(losses).all():  # cv.glmnet would choose a lambda of -Inf
             raise DataError(
                 "loss='auc' needs a fold that holds both classes, and none does. Use stratified "
@@ -88,9 +89,7 @@ def _mean_and_se(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
     scored = ~np.isnan(scores).any(axis=1)
 
     def average(values: Floats) -> Floats:
-        # R sums in long double. That rounding decides between lambdas with equal error counts.
-        total = (values[scored] * weights[scored, None]).sum(axis=0, dtype=np.longdouble)
-        return total.astype(float) / weights[scored].sum()
+        return long_sum(values[scored] * weights[scored, None]) / weights[scored].sum()
 
     mean = average(scores)
     return mean, np.sqrt(average((scores - mean) ** 2) / (len(scores) - 1))

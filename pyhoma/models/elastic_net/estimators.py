@@ -5,21 +5,24 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError, as_data_error
+from pyhoma.families import BINOMIAL, GAUSSIAN, Family
+from pyhoma.families.objectives import Loss
 from pyhoma.models.elastic_net.given_folds import given_folds
-from pyhoma.models.elastic_net.settings import Family, Loss, NetSettings
-from pyhoma.models.elastic_net.tuning import Net, consistent_model, tune_runs
+from pyhoma.models.elastic_net.paths import Net
+from pyhoma.models.elastic_net.settings import NetSettings
+from pyhoma.models.elastic_net.tuning import consistent_model, tune_runs
 from pyhoma.models.estimator_input import check_order, checked, in_fitted_order, to_predict
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
 from pyhoma.settings import SampleKind, StudySettings, build, fields_of
+from pyhoma.target import Target
 
 
 class _RepeatedElasticNet(BaseEstimator, ABC):
@@ -59,17 +62,14 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
             outcome = self._outcome(target)
         self.folds_ = self._folds(chosen, x, outcome, groups)
         net = Net(self._family, chosen.l1_ratio, self.loss)
-        self.tuner_, runs = tune_runs(
-            net, x, outcome, self.folds_, self.penalty_factors, self.n_jobs
-        )
-        self.cv_curve_ = self.tuner_.pilot.curve
+        _, runs = tune_runs(net, x, Target(outcome), self.folds_, self.penalty_factors, self.n_jobs)
+        self.cv_curve_ = runs[0].curve
         self.lambda_runs_ = np.array([run.lambda_min for run in runs])
         self.lambda_1se_runs_ = np.array([run.lambda_1se for run in runs])
         self.intercept_runs_ = np.array([run.intercept for run in runs])
         self.coef_runs_ = np.array([run.coefficients for run in runs])
         self.selection_frequency_ = (self.coef_runs_ != 0).mean(axis=0)
-        self.coef_ = consistent_model(self.coef_runs_)
-        self.intercept_ = self._intercept(x @ self.coef_, outcome)
+        self.intercept_, self.coef_ = consistent_model(x, runs)
         return self
 
     def _folds(self, chosen: NetSettings, x: Floats, y: Floats, groups: ArrayLike | None) -> Ints:
@@ -79,8 +79,7 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
         rng = RRandom(self.seed, self.sample_kind)
         if codes is None:
             return glmnet_folds(rng, len(y), chosen.n_folds, chosen.n_runs)
-        strata = y if self._family == "binomial" else np.zeros(len(y))
-        return stratified_folds(rng, strata, chosen.n_folds, chosen.n_runs, codes)
+        return stratified_folds(rng, self._strata(y), chosen.n_folds, chosen.n_runs, codes)
 
     def _link(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coef_")
@@ -91,8 +90,8 @@ class _RepeatedElasticNet(BaseEstimator, ABC):
         """`y` as glmnet takes it."""
 
     @abstractmethod
-    def _intercept(self, score: Floats, y: Floats) -> float:
-        """The best intercept for these scores: as in glmnet, the mean prediction is y's mean."""
+    def _strata(self, y: Floats) -> Floats:
+        """What folds of groups are balanced in."""
 
 
 class RepeatedElasticNetRegressor(RegressorMixin, _RepeatedElasticNet):
@@ -123,7 +122,7 @@ class RepeatedElasticNetRegressor(RegressorMixin, _RepeatedElasticNet):
     ----------
     coef_, intercept_
         The model that predicts: the median coefficient of each feature that every run selected,
-        0 for the others, and the intercept that fits those coefficients best.
+        and 0 for the others. At the features' means it gives the runs' median linear predictor.
     selection_frequency_
         The share of runs that selected each feature. Runs differ only in their folds, so this
         says nothing of how a new sample of people would differ.
@@ -135,11 +134,9 @@ class RepeatedElasticNetRegressor(RegressorMixin, _RepeatedElasticNet):
         Runs x rows of fold numbers: glmnet's `foldid`.
     cv_curve_
         The first run's `lambdas`, with the `mean` loss and its `se`.
-    tuner_
-        Tunes subsets and resamples of the same data without another whole path.
     """
 
-    _family = "gaussian"
+    _family = GAUSSIAN
 
     def predict(self, X: ArrayLike) -> Floats:
         """The predicted outcome."""
@@ -148,8 +145,8 @@ class RepeatedElasticNetRegressor(RegressorMixin, _RepeatedElasticNet):
     def _outcome(self, y: NDArray[Any]) -> Floats:
         return y.astype(float)
 
-    def _intercept(self, score: Floats, y: Floats) -> float:
-        return float(np.mean(y - score))
+    def _strata(self, y: Floats) -> Floats:
+        return np.zeros(len(y))
 
 
 class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
@@ -159,7 +156,7 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
     glmnet, coefficients are log odds of the label that sorts last, `classes_[1]`.
     """
 
-    _family = "binomial"
+    _family = BINOMIAL
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log odds of `classes_[1]`."""
@@ -189,7 +186,5 @@ class RepeatedElasticNetClassifier(ClassifierMixin, _RepeatedElasticNet):
             )
         return codes.astype(float)
 
-    def _intercept(self, score: Floats, y: Floats) -> float:
-        null = logit(y.mean())
-        bracket = null - score.max() - 1, null - score.min() + 1
-        return float(brentq(lambda shift: expit(score + shift).mean() - y.mean(), *bracket))
+    def _strata(self, y: Floats) -> Floats:
+        return y

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.families import Family
-from pyhoma.families.likelihoods import Loss
+from pyhoma.families.objectives import Loss
 from pyhoma.models.elastic_net.cross_products import CrossProducts
 from pyhoma.models.elastic_net.settings import NetSettings, Rule
 from pyhoma.target import Target
@@ -75,14 +75,14 @@ class Paths:
         self, net: Net, x: Floats, target: Target, penalty_factors: ArrayLike | None = None
     ) -> None:
         self.net, self.x, self.target = net, x, target
-        self.likelihood = net.family.likelihood
-        if net.loss not in self.likelihood.losses:
-            known = ", ".join(self.likelihood.losses)
+        self.objective = net.family.objective
+        if net.loss not in self.objective.losses:
+            known = ", ".join(self.objective.losses)
             raise DataError(f"A {net.family.name} fit takes the losses {known}; got {net.loss!r}.")
         self.penalty = _penalty_factors(penalty_factors, x.shape[1])
         if fault := self._fault(np.ones(len(x), dtype=bool)):
             raise DataError(f"Nothing can be fitted: {fault}.")
-        self._by_products = self.likelihood.cross_products_suffice and len(x) > _TALL * x.shape[1]
+        self._by_products = self.objective.cross_products_suffice and len(x) > _TALL * x.shape[1]
 
     def check_folds(self, folds: Ints) -> None:
         """Refuse fold numbers unless glmnet can fit the rows outside each fold."""
@@ -125,7 +125,7 @@ class Paths:
 
     @functools.cached_property
     def _rows(self) -> dict[str, Any]:
-        x, y = session.Shared(_two_columns(self.x)), self.likelihood.response(self.target)
+        x, y = session.Shared(_two_columns(self.x)), self.objective.response(self.target)
         return {"x": x, "y": y, "weights": self.target.weights}
 
     def _without(self, folds: Ints, fold: int, depth: float) -> Path:
@@ -175,7 +175,7 @@ class Paths:
         ]
 
     def _fault(self, rows: Mask) -> str | None:
-        if fault := self.likelihood.fault(self.target.take(rows)):
+        if fault := self.objective.fault(self.target.take(rows)):
             return fault
         varies = any(np.ptp(column[rows]) for column in self.x.T)
         return None if varies else "every feature is constant"

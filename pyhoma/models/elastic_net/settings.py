@@ -7,8 +7,6 @@ from pydantic import Field
 from pyhoma.limits import MAX_RUNS
 from pyhoma.settings import settings
 
-Family = Literal["binomial", "gaussian"]
-Loss = Literal["mse", "deviance", "mae", "class", "auc"]
 Rule = Literal["min", "1se"]
 
 

@@ -6,7 +6,7 @@ over the whole path shows where related runs can stop (`shortening`).
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -121,9 +121,15 @@ def tune_runs(
     return tuner, [tuner.pilot, *runs]
 
 
-def consistent_model(coefficients: Floats) -> Floats:
-    """From runs x features: the median of each feature that every run chose, and 0 elsewhere."""
-    return np.where(coefficients.all(axis=0), np.median(coefficients, axis=0), 0.0)
+def consistent_model(x: Floats, runs: Sequence[Tuned]) -> tuple[float, Floats]:
+    """The intercept, and the median coefficient of each feature that every run chose.
+
+    At the features' means, the model gives the median of the runs' linear predictors.
+    """
+    each, means = np.array([run.coefficients for run in runs]), x.mean(axis=0)
+    coefficients = np.where(each.all(axis=0), np.median(each, axis=0), 0.0)
+    centre = np.median([run.intercept for run in runs] + each @ means)
+    return float(centre - coefficients @ means), coefficients
 
 
 def _ends(data: Paths, folds: Ints) -> tuple[float, float]:

@@ -13,7 +13,8 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.families import Family
-from pyhoma.models.elastic_net.tuning import Net, Tuner
+from pyhoma.models.elastic_net.paths import Net
+from pyhoma.models.elastic_net.tuning import Tuner
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.steps import Preparation, missing, take, usable_columns
@@ -57,12 +58,10 @@ class Pipeline:
     def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
         """The pipeline with its tuners, and its fit to the whole cohort, which is their pilot."""
         kept, preparation, z = self._prepare(np.arange(len(self.target)))
-        nets = [
-            Net(self.family.name, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio
-        ]
+        nets = [Net(self.family, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio]
         penalty = self.design.is_feature[kept].astype(float)
         pilot = functools.partial(
-            Tuner.from_pilot, x=z, y=self.target.y, folds=folds, penalty_factors=penalty
+            Tuner.from_pilot, x=z, target=self.target, folds=folds, penalty_factors=penalty
         )
         tuners = run_tasks(pilot, nets, n_jobs=settings.n_jobs, label="Signature")
         pipeline = dataclasses.replace(self, tuners=tuple(tuners))
@@ -81,7 +80,7 @@ class Pipeline:
         if not penalty.any():
             plain = self.family.fit(z, target)
             return Fit(kept, preparation, plain.intercept, plain.coefficients)
-        runs = [tuner.tune(z, target.y, split.folds, penalty) for tuner in self.tuners]
+        runs = [tuner.tune(z, target, split.folds, penalty) for tuner in self.tuners]
         best = min(runs, key=lambda run: run.cost)
         return Fit(kept, preparation, best.intercept, best.coefficients)
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError
-from pyhoma.families import Family
 from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.measures.scores import Scores
+from pyhoma.models.elastic_net.paths import Net
 from pyhoma.models.elastic_net.settings import NetSettings
-from pyhoma.models.elastic_net.tuning import Net, Tuner, consistent_model, tune_runs
+from pyhoma.models.elastic_net.tuning import Tuner, consistent_model, tune_runs
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.prepared import INTERNAL, TRAINING, Cohort, Rules
@@ -102,11 +102,10 @@ class Published(Protocol):
         scaled = {
             name: standardise(table[names].to_numpy()) for name, table in self.complete.items()
         }
-        net = Net(self.family.name, settings.l1_ratio[0], "mse", "min")
+        net = Net(self.family, settings.l1_ratio[0], "mse", "min")
         z = scaled[TRAINING][0]
-        tuner, runs = tune_runs(net, z, train.target.y, self.run_folds, n_jobs=settings.n_jobs)
-        intercept = float(np.median([run.intercept for run in runs]))
-        coefficients = consistent_model(np.array([run.coefficients for run in runs]))
+        tuner, runs = tune_runs(net, z, train.target, self.run_folds, n_jobs=settings.n_jobs)
+        intercept, coefficients = consistent_model(z, runs)
         scaling = scaled[TRAINING][1:]
         formula = Formula.learn(samples.design, train.x, intercept, coefficients, scaling)
         model = self.saved(formula, train)
@@ -159,7 +158,7 @@ class Published(Protocol):
 
     def _leave_one_out(self, tuner: Tuner, z: Floats, train: Cohort) -> tuple[Scores, int]:
         target, tasks = train.target, list(enumerate(self.left_out_folds))
-        score = functools.partial(_left_out, self.family, tuner, z, target.y)
+        score = functools.partial(_left_out, tuner, z, target)
         found = run_tasks(score, tasks, n_jobs=self.settings.n_jobs, label="Leave-one-out")
         predicted, empty = np.transpose(found)
         rows = np.arange(len(target))
@@ -180,9 +179,9 @@ def _filled(settings: SignatureSettings, values: Floats) -> Floats:
 
 
 def _left_out(
-    family: Family, tuner: Tuner, z: Floats, y: Floats, task: tuple[int, Ints]
+    tuner: Tuner, z: Floats, target: Target, task: tuple[int, Ints]
 ) -> tuple[float, bool]:
     row, folds = task
-    fit = tuner.tune(np.delete(z, row, axis=0), np.delete(y, row), folds)
-    score = family.predict(z[[row]], fit.intercept, fit.coefficients)
+    fit = tuner.tune(np.delete(z, row, axis=0), target.take(np.arange(len(z)) != row), folds)
+    score = tuner.net.family.predict(z[[row]], fit.intercept, fit.coefficients)
     return float(score[0]), not fit.coefficients.any()

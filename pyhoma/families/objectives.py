@@ -15,7 +15,7 @@ Links = Callable[[Ints | slice], Floats]  # of some rows, as lambdas x rows
 _SMALLEST_PROBABILITY = 1e-5  # where glmnet clips before taking the deviance
 
 
-class Likelihood(ABC):
+class Objective(ABC):
     """A family's part in the elastic net."""
 
     losses: ClassVar[tuple[Loss, ...]]
@@ -39,7 +39,7 @@ class Likelihood(ABC):
         """The loss of a fit without the `held` rows: lambdas x those rows, or one per lambda."""
 
 
-class Normal(Likelihood):
+class Normal(Objective):
     """Least squares."""
 
     losses = ("mse", "deviance", "mae")
@@ -55,7 +55,7 @@ class Normal(Likelihood):
         return _error_sizes(target.y[held] - links(held), loss)
 
 
-class Bernoulli(Likelihood):
+class Bernoulli(Objective):
     """Logistic regression of 0 and 1."""
 
     losses = ("mse", "deviance", "mae", "class", "auc")
@@ -83,7 +83,7 @@ class Bernoulli(Likelihood):
         return 2 * _error_sizes(y - predicted, loss)  # glmnet sums over both classes
 
 
-class PartialLikelihood(Likelihood):
+class PartialLikelihood(Objective):
     """Cox's, with Breslow's rule for tied times. A row is at risk after `entry`, up to `time`."""
 
     losses = fold_losses = ("deviance",)
@@ -117,8 +117,7 @@ class _RiskSets:
 
     def __init__(self, target: Target, counted: Floats | float = 1.0) -> None:
         assert target.time is not None
-        weights = np.ones(len(target)) if target.weights is None else target.weights
-        self.weights = counted * weights
+        self.weights = counted * target.w
         self.event_weights = self.weights * target.y
         times = np.unique(target.time[self.event_weights > 0])
         entry = np.full(len(target), -np.inf) if target.entry is None else target.entry
