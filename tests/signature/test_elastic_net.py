@@ -53,7 +53,7 @@ def test_a_pipeline_can_be_searched_and_pickled():
     assert np.array_equal(pickle.loads(pickle.dumps(search)).predict(X), search.predict(X))
 
 
-def test_the_model_drops_wavering_features_and_refits_its_intercept():
+def test_the_model_drops_wavering_features_and_keeps_the_runs_centre():
     shifted = X + 50
     fitted = Regressor(n_runs=15, n_folds=4).fit(shifted, Y)
     wavering = (fitted.selection_frequency_ > 0) & (fitted.selection_frequency_ < 1)
@@ -62,8 +62,8 @@ def test_the_model_drops_wavering_features_and_refits_its_intercept():
 
     fitted = Classifier(n_runs=15, n_folds=4).fit(shifted, LABELS)
     assert fitted.classes_[1] == "resistant" and fitted.coef_[0] > 0
-    risk = fitted.predict_proba(shifted)[:, 1]
-    assert risk.mean() == pytest.approx(np.mean(LABELS == "resistant"))
+    centres = fitted.intercept_runs_ + fitted.coef_runs_ @ shifted.mean().to_numpy()
+    assert fitted.decision_function(shifted).mean() == pytest.approx(np.median(centres))
 
 
 def test_an_outcome_orthogonal_to_every_feature_gives_an_empty_model():

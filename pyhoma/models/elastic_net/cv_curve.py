@@ -54,7 +54,7 @@ def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curv
         for rows, fit in zip(held, fits, strict=True)
     ]
     weights = target.w
-    totals = np.bincount(folds, weights)[1:]
+    totals = np.array([weights[rows].sum() for rows in held])
     if loss in data.objective.fold_losses:
         if loss == "auc" and np.isnan(losses).all():  # cv.glmnet would choose a lambda of -Inf
             raise DataError(
