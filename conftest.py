@@ -9,6 +9,11 @@ settings.register_profile("quick", max_examples=25, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_runtest_setup(item):
+    if os.name == "nt" and item.get_closest_marker("posix"):
+        pytest.skip("Not for Windows")
+
+
 def unavailable(reason):
     """Skip for a user, and fail in CI."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -1,4 +1,3 @@
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,7 +20,7 @@ def test_every_backend_gives_the_same_results(backend):
     assert printed_by(code) == ["[0, -1, -2, -3, -4]"]
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="New processes take seconds to import")
+@pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_study_runs_on_the_multiprocessing_backend():
     settings = {"outcome": "y", "features": "x*", "n_splits": 20, "n_permutations": 99}

@@ -10,18 +10,23 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.15"]
+        include:
+          - { system: ubuntu-latest, python: "3.11" }
+          - { system: ubuntu-latest, python: "3.15" }
+          - { system: windows-latest, python: "3.12" }
+          - { system: macos-latest, python: "3.12" }
     env:
       # The published data is not in the repository, so its tests skip. A missing R still fails.
       PYHOMA_SHARED: none
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: make test
+      - run: python make.py demo
+      - run: python make.py test

@@ -1,9 +1,9 @@
 """Studies on a real local Dask cluster, one of whose workers is killed midway."""
 
 import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -47,7 +47,7 @@ def test_results_are_those_of_one_machine(r, here, client, command):
             return [pid for at, (count, pid) in now.items() if count > before[at][0] + 2]
 
         wait_until(busy)
-        os.kill(busy()[0], signal.SIGKILL)
+        psutil.Process(busy()[0]).kill()
         return not (here / "cluster").exists()
 
     with ThreadPoolExecutor() as threads:

@@ -40,7 +40,7 @@ def as_version_1_wrote(folder, named):
     fill(folder, named | {MANIFEST: json.dumps({"version": 1, "files": checksums}).encode()})
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no signals between processes")
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"])
 def test_a_signal_in_the_midst_of_writing_leaves_whole_results(tmp_path, name):
     fill(tmp_path, MINE)

@@ -12,6 +12,8 @@ from r_bridge import RError
 from r_bridge.rscript import run_script
 from tests.r_bridge.processes import descendants, program, running, wait_until
 
+if os.name == "nt":
+    pytest.skip("Windows has neither these signals nor forks", allow_module_level=True)
 pytestmark = pytest.mark.usefixtures("r")
 
 # Each run leaves a mark, and then stays in compiled code, where R looks for no interrupt.

@@ -43,10 +43,13 @@ def empty_cache(private_only, monkeypatch, tmp_path):
     return Prefix()
 
 
-def test_environment_yml_lists_the_required_packages():
-    lines = (ROOT / "environment.yml").read_text().splitlines()
-    listed = [line.removeprefix("  - ") for line in lines if line.startswith("  - ")]
-    assert listed == [requirements.CHANNEL, *requirements.CONDA_SPECS, "pip", "pip:"]
+@pytest.mark.parametrize("name", ["environment.yml", "environment-windows.yml"])
+def test_environment_yml_lists_the_required_packages(name, monkeypatch):
+    monkeypatch.setattr(requirements, "WINDOWS", "windows" in name)
+    conda, wheels = requirements.private_specs()
+    lines = map(str.strip, (ROOT / name).read_text().splitlines())
+    listed = {line.removeprefix("- ") for line in lines if line.startswith("- ")}
+    assert listed == {requirements.CHANNEL, *conda, "pip", "pip:", *wheels, "."}
 
 
 def test_old_and_missing_packages_are_named():
@@ -71,6 +74,7 @@ def test_the_diagnosis_of_a_working_r(r):
     assert set(found.versions) == set(requirements.OLDEST)
 
 
+@pytest.mark.posix
 def test_a_named_python_that_fails_gives_way_to_no_other_r(r, monkeypatch, tmp_path):
     monkeypatch.setenv("PYHOMA_R_PYTHON", str(tmp_path / "absent"))
     with pytest.raises(RNotFoundError, match=r"absent.*unset PYHOMA_R_PYTHON"):
@@ -107,6 +111,8 @@ def test_a_broken_set_up_changes_nothing(r, script, tmp_path):
 @pytest.fixture
 def own_rpy2(r, private_only, tmp_path):
     """Variables under which this Python imports rpy2, and finds an R outside its environment."""
+    if os.name == "nt":
+        pytest.skip("Windows lets only administrators make links")
     for pattern in ("rpy2*", "_rinterface_cffi_abi.py"):
         for path in r.python.parents[1].glob(f"lib/python3.??/site-packages/{pattern}"):
             (tmp_path / path.name).symlink_to(path)
@@ -199,6 +205,7 @@ def test_a_folder_of_the_users_is_never_replaced(empty_cache):
         runtime.install_r()
 
 
+@pytest.mark.posix
 def test_set_ups_interrupted_and_at_once_in_an_awkward_folder(r, private_only, script, tmp_path):
     cache = tmp_path / "Zoë O'Brien" / "my cache"
     cache.mkdir(parents=True)

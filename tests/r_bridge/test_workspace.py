@@ -86,8 +86,10 @@ def test_a_dead_session_says_so_and_tries_nothing_again(end, tmp_path):
     assert (tmp_path / "runs").read_text() == "x"
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_ctrl_c_or_a_kill_leaves_no_process(how, tmp_path):
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_ctrl_c_or_a_kill_leaves_no_process(name, tmp_path):
+    how = signal.Signals[name]
     code = """
     import os, r_bridge
     r = r_bridge.Session()
