@@ -13,6 +13,7 @@ MODULES = (
     "association_study",
     "elastic_net",
     "signature_study",
+    "scan",
     "imputation",
     "exploration",
     "reading",

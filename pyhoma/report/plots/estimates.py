@@ -105,12 +105,13 @@ def plot_volcano(
         ax.set_ylim(0, top)
         if len(table):
             _estimate_axis(ax, study, -reach, reach)
-        named: list[float] = []
+        named: list[tuple[float, float]] = []
         for name, across, up in zip(table["feature"][found], x[found], y[found], strict=True):
-            # Names point into the empty middle, on a line each, so that no two overlap.
-            if len(named) < _MOST_LABELS and all(abs(up - other) > top / 22 for other in named):
+            # Names point into the empty middle, and none is written over another.
+            free = (abs(up - b) > top / 22 or abs(across - a) > 1.4 * reach for a, b in named)
+            if len(named) < _MOST_LABELS and all(free):
                 annotate(ax, name, across, up, leftwards=across > 0)
-                named.append(up)
+                named.append((across, up))
         label(ax, _axis_name(study, outcome), "−log₁₀ p", stage)
         legend(ax, entries, columns=3)
     return ax
