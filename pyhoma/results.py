@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+SIGNIFICANCE = 0.05
 _ROWS_SHOWN = 40
 
 

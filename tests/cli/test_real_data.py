@@ -84,7 +84,7 @@ def test_bariatric_with_its_codes_and_a_follow_up(pyhoma, r):
     assert re.search(r"above 4\.21 has \d+ of 136 features in 39 rows", printed)
     assert "Left out 3 columns" in printed  # of the 139 metabolites
     assert "Left out 3 rows of the training cohort: a follow-up value" in printed
-    assert "For the change in the training cohort" in printed
+    assert "at follow-up given its baseline value" in printed
 
 
 def test_one_lung_cohort_is_tested_on_the_other_from_a_study_file(pyhoma, r, shared, tmp_path):

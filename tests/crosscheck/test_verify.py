@@ -85,7 +85,9 @@ def test_a_fault_in_r_s_steps_is_a_disagreement(folder, monkeypatch):
     true_scripts = module.r_scripts
 
     def keeping_the_first_split(study):
-        return {n: text.replace(b"})[-1]", b"})") for n, text in true_scripts(study).items()}
+        return {
+            n: text.replace(b"FALSE)[-1]", b"FALSE)") for n, text in true_scripts(study).items()
+        }
 
     monkeypatch.setattr(module, "r_scripts", keeping_the_first_split)
     found = verified(folder)

@@ -52,7 +52,8 @@ def test_each_cohort_has_a_panel_with_its_own_auc(report):
     lettering = report.lettering("roc")
     assert {"Nested cross-validation", "near", FAR} <= set(lettering)
     for cohort in ("internal", "near", FAR):
-        assert f"Signature: AUC {figure(report.study, cohort)['value']:.2f}" in " ".join(lettering)
+        auc = figure(report.study, cohort)["value"]
+        assert f"Signature and covariates: AUC {auc:.2f}" in " ".join(lettering)
     assert report.lettering("change").count("Unadjusted") == 3
     assert "i" not in {tag for tag, _ in report.tags}
 

@@ -43,7 +43,7 @@ def test_a_full_study_has_every_table(full):
     assert list(tables["change"]["analysis"]) == ["raw", "weight", "weight and baseline"] * 2
     assert {"BMI", "Age", "Sex: male", "HOMA_IR"} <= set(tables["cohort_table"]["variable"])
     assert tables["permutation"]["p_value"].item() == 1 / 4
-    assert full.summary().startswith("Under the nested protocol")
+    assert full.summary().startswith("In 120 observations")
     rows = tables["performance"]
     assert ((rows["lower"] <= rows["value"]) & (rows["value"] <= rows["upper"])).all()
 

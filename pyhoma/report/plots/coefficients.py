@@ -25,8 +25,10 @@ def plot_coefficients(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
             notice(ax, "The signature is empty: no feature was chosen.")
             return ax
         marks.guide(ax, x=0)
+        colour = marks.BLUE if study.predictive else marks.GREY
+        _disclaim(study, ax)
         line = marks.whiskers(ax, shown["lower"], shown["upper"])
-        marks.points(ax, shown["coefficient"], np.arange(len(shown)), markersize=5)
+        marks.points(ax, shown["coefficient"], np.arange(len(shown)), colour, markersize=5)
         if study.n_refits:
             legend(ax, [(line, f"2.5% to 97.5%, {shown['interval'].iloc[0]}")])
     return ax
@@ -42,13 +44,14 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
         marks.name_rows(ax, list(shown["feature"]))
         ax.set_xlim(0, 100)
         title = marks.cut_note(len(shown), study.n_features, "most often chosen")
-        title *= len(shown) < len(table)
+        title = title if len(shown) < len(table) else []
         label(ax, f"Chosen in % of {refits}", title=title)
         if shown.empty:
             notice(
                 ax, "No feature was ever chosen." if study.n_refits else "No resampling was done."
             )
             return ax
+        _disclaim(study, ax)
         colours = np.where(shown["selected"], marks.BLUE, marks.GREY)
         marks.bars(ax, 0, 100 * shown["selection_frequency"], facecolor=colours)
         kinds = {marks.BLUE: "In the signature", marks.GREY: "Not in it"}
@@ -79,3 +82,8 @@ def plot_cv_curve(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
         else:
             notice(ax, "There was no penalty to tune.")
     return ax
+
+
+def _disclaim(study: SignatureStudy, ax: Axes) -> None:
+    if not study.predictive:
+        notice(ax, "No evidence of prediction: these features are no finding")

@@ -164,9 +164,12 @@ def _curves(
     table = table if "model" in table else table.assign(model=SIGNATURE)
     groups = table.groupby(["cohort", "model"], sort=False)
     if cohort is None:
-        return [(key[0], key, rows) for key, rows in groups if key[1] == SIGNATURE]
+        own = "" if study.model_name == SIGNATURE else f", {study.model_name}"
+        return [(key[0] + own, key, rows) for key, rows in groups if key[1] == SIGNATURE]
     marks.pick("cohort", cohort, study.scores[SIGNATURE])
-    return [(key[1][0].upper() + key[1][1:], key, rows) for key, rows in groups if key[0] == cohort]
+    names = {model: study.model_name if model == SIGNATURE else model for model in study.scores}
+    shown = ((names[key[1]], key, rows) for key, rows in groups if key[0] == cohort)
+    return [(name[0].upper() + name[1:], key, rows) for name, key, rows in shown]
 
 
 def heading(study: SignatureStudy, cohort: str | None) -> list[str]:

@@ -14,6 +14,7 @@ from pyhoma.report.page import Chart, Part, Section, Table
 from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
 from pyhoma.report.sections import methods, participants, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
+from pyhoma.studies.signature.findings import NOT_CHANGE
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.wording import counted
 
@@ -22,8 +23,8 @@ _HEADINGS = {
     "cohort": "Cohort",
     "other_model": "Other model",
     "metric": "Measure",
-    "value": "Signature",
-    "other_value": "Other",
+    "value": "Value",
+    "other_value": "Other model's",
     "difference": "Difference",
     "interval": "95% interval",
     "p_value": "p",
@@ -47,7 +48,7 @@ def sections(study: SignatureStudy) -> list[Section]:
         record.findings(study),
         Section("The signature", list(_signature(study))),
         Section("Performance", [*_performance(study), *_tests(study)]),
-        Section("Change over time", list(_change(study))),
+        Section("Follow-up", list(_change(study))),
         Section("The cohorts", list(_cohorts(study))),
         record.left_out(study),
         methods.section(study, signature_methods.sentences),
@@ -63,11 +64,14 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
     if study.model.signature:
         table = study.coefficients.query("selected")
         table = table.sort_values("coefficient", key=abs, ascending=False, kind="stable")
-        headings = {"feature": "Column", "role": "Role", "coefficient": "Coefficient per SD"}
+        headings = {"feature": "Variable", "role": "Role", "coefficient": "Coefficient per SD"}
         if study.n_refits:
             headings |= {"interval": "2.5% to 97.5%", "selection_frequency": "Chosen (%)"}
         table = headed(table.assign(interval=interval(table)), headings)
-        yield Table("The model", table, "The strongest first.", "coefficients", folded=True)
+        caption = "The largest coefficient first."
+        if not study.predictive:
+            caption += " There is no evidence of prediction, so these features are no finding."
+        yield Table("The model", table, caption, "coefficients", folded=True)
     if study.n_refits:
         figure, caption = (
             figure_of(plots.plot_selection_frequency(study)),
@@ -87,15 +91,15 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
 def _performance(study: SignatureStudy) -> Iterator[Part]:
     wording = study.procedure.wording
     internal = (
-        "The cohort 'internal' is the training cohort, scored by fits that did not see the row. "
-        + wording.internal_caption
+        f"Of the {study.model_name}. The cohort 'internal' is the training cohort, with each "
+        f"participant scored by a fit to the others. {wording.internal_caption} "
     )
     by_horizon = ""
     if horizon := study.settings.horizon:
         by_horizon = f"For the event within the horizon of {horizon:g}. "
         internal += f"The AUC, Brier score and observed risk are at the horizon of {horizon:g}."
     yield Table("Performance", _measures(study.performance), internal, "performance")
-    predicted = "A dot per row. On the line, the prediction is exact."
+    predicted = "A dot per participant. On the line, the prediction is exact."
     if study.model.outcome.classes:
         predicted = "The predicted probabilities within each observed class."
     charts: dict[str, tuple[Callable[..., Axes], str, str]] = {
@@ -136,7 +140,7 @@ def _performance(study: SignatureStudy) -> Iterator[Part]:
 
 def _tests(study: SignatureStudy) -> Iterator[Part]:
     if study.comparisons is not None:
-        caption = "On the same rows, out of sample. The interval is that of the difference."
+        caption = "In the same participants, out of sample. The interval is that of the difference."
         yield Table("Beside other models", _measures(study.comparisons), caption, "comparisons")
     if study.permutation is not None:
         figure = figure_of(plots.plot_permutation(study))
@@ -150,7 +154,7 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
     held_out = change["out_of_sample"]
     yield Chart(
         "change",
-        f"Does the baseline score foretell the change in {study.settings.outcome}?",
+        f"Does the baseline score predict {study.settings.outcome} at follow-up?",
         "out of sample"
         if held_out.all()
         else "partly out of sample"
@@ -165,13 +169,14 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
             1.75,
             columns=change["analysis"].nunique(),
         ),
-        "ROC curves for a change above the cohort's median. High values fall back by chance "
-        "alone, so the score adds something only where it beats the baseline value.",
+        "ROC curves for a difference between the visits that is above the cohort's median. The "
+        "score adds something only where it beats the baseline value, and that is not true "
+        f"change. {NOT_CHANGE}",
     )
     headings = {
         "cohort": "Cohort",
         "analysis": "Adjusted for",
-        "n": "Rows",
+        "n": "n",
         "auc": "AUC with score",
         "interval": "95% interval",
         "baseline_auc": "AUC, baseline only",
@@ -179,7 +184,12 @@ def _change(study: SignatureStudy) -> Iterator[Part]:
     }
     table = change.assign(interval=interval(change)).replace({"analysis": ADJUSTED_FOR})
     caption = "p compares the two AUCs, so it is small too where the score does worse."
-    yield Table("The change", headed(table.replace(_AS_TRAINING), headings), caption, "change")
+    yield Table(
+        "Follow-up given the baseline",
+        headed(table.replace(_AS_TRAINING), headings),
+        caption,
+        "change",
+    )
 
 
 def _cohorts(study: SignatureStudy) -> Iterator[Part]:
@@ -188,7 +198,7 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
         yield participants.pca(study)
     headings = {
         "cohort": "Cohort",
-        "n": "Rows",
+        "n": "n",
         "n_positive": "Positive",
         "n_events": "Events",
         "cutoff": "Cut-off",
@@ -197,16 +207,16 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
         "scaled_separately": "Scaled on its own",
     }
     table = headed(study.cohorts.dropna(axis=1, how="all").replace(_AS_TRAINING), headings)
-    yield Table("Rows and values used", table, csv="cohorts")
+    yield Table("Participants and values used", table, csv="cohorts")
     if study.scale is not None:
         headings = {
             "cohort": "Cohort",
-            "feature": "Column",
+            "feature": "Variable",
             "median_shift_sd": "Shift, in training SDs",
             "in_signature": "In the model",
         }
         table = headed(study.scale, headings)
-        yield Table("Columns on a plainly different scale", table, "Check their units.", "scale")
+        yield Table("Variables on a different scale", table, "Check their units.", "scale")
 
 
 def _measures(table: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pyhoma.report.plots.performance import ADJUSTED_FOR
 from pyhoma.report.references import Citations
+from pyhoma.studies.signature.protocols.protocol import COVARIATES_ONLY
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.tables import SIGNATURE
 from pyhoma.wording import counted, joined
@@ -25,7 +26,7 @@ def _model(study: SignatureStudy, cite: Citations) -> Iterator[str]:
         target += f" ({study.procedure.wording.cutoff})"
     ratios = joined([f"{ratio:g}" for ratio in settings.l1_ratio], 99)
     yield (
-        f"In {counted(study.cohorts['n'].iloc[0], 'row')}, {target} was modelled on "
+        f"We modelled {target} on "
         f"{counted(study.n_features, 'feature')} by "
         f"{study.family.regression} elastic-net regression in "
         f"glmnet {study.provenance.versions['glmnet']} {cite('glmnet')}, with "
@@ -33,19 +34,14 @@ def _model(study: SignatureStudy, cite: Citations) -> Iterator[str]:
     )
     if design.covariates:
         yield f"The model also held {joined(design.covariates, 99)}, unpenalised."
-    yield f"Features missing in {100 * settings.max_missing:.4g}% or more were dropped."
-    if study.cohorts["n_below_limit"].any():
-        yield "Values below a detection limit were taken as low, not as missing."
+    limit = f"{100 * settings.max_missing:.4g}%"
+    yield f"Features missing in {limit} or more of participants were excluded."
 
 
 def _evaluation(study: SignatureStudy, cite: Citations) -> Iterator[str]:
     settings, scores = study.settings, list(study.scores[SIGNATURE].values())
     if settings.test_fraction:
-        units = "participants" if study.prepared.train.groups is None else "groups"
-        yield (
-            f"Before any of this, a random {100 * settings.test_fraction:.3g}% of the {units}, "
-            "stratified by the outcome, were set aside as a test set."
-        )
+        yield "The test set was drawn before any fit, stratified by the outcome."
     if rows := list(study.cohorts[1:].itertuples()):
         cohorts = [f"the {study.prepared.called(row.cohort)} (n = {row.n:,})" for row in rows]
         yield f"Without refitting, the model was tested in {joined(cohorts, 99)}."
@@ -63,21 +59,26 @@ def _evaluation(study: SignatureStudy, cite: Citations) -> Iterator[str]:
 
 def _further(study: SignatureStudy, cite: Citations) -> Iterator[str]:
     if study.comparisons is not None:
-        others = joined([f"'{name}'" for name in study.comparisons["other_model"].unique()])
+        others = joined(
+            [
+                f"the model {name}" if name != COVARIATES_ONLY else "the covariates alone"
+                for name in study.comparisons["other_model"].unique()
+            ]
+        )
         tests = joined([*study.comparisons["method"].str.split(",").str[0].unique()])
         cited = f" {cite('DeLong')}" if "DeLong" in tests else ""
-        yield f"The signature was compared with {others} on the same rows, by {tests} tests{cited}."
+        yield f"We compared the model with {others} in the same people, by {tests} tests{cited}."
     if study.permutation is not None:
         yield (
             f"The whole procedure was repeated on {study.settings.n_permutations:,} permutations "
-            "of the features' rows."
+            "of the participants' features."
         )
     if study.change is not None:
         adjusted = [
             ADJUSTED_FOR[name] for name in study.change["analysis"].unique() if name != "raw"
         ]
         yield (
-            "A change in the outcome above its median was modelled on the baseline score by "
+            "A difference between visits above its median was modelled on the baseline score by "
             f"logistic regression, unadjusted and adjusted for {', and for '.join(adjusted)}, each "
             "beside a model with the baseline outcome and no score."
         )

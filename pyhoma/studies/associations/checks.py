@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from pyhoma.studies.associations.permutation import SIGNIFICANCE
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.studies.associations.settings import LEFTOVER, WHOLE_BLOCKS
 from pyhoma.studies.associations.stages import Stage, StageFitter
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.studies.associations.checks import Check
 from pyhoma.studies.associations.fitted import FittedAssociations
-from pyhoma.studies.associations.permutation import SIGNIFICANCE
 from pyhoma.studies.associations.settings import block_name
 from pyhoma.studies.associations.stage_model import NetModel
 from pyhoma.studies.associations.stages import Stage

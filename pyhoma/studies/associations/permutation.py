@@ -29,7 +29,6 @@ from pyhoma.studies.associations.groups import restored
 from pyhoma.studies.associations.settings import AssociationSettings
 from pyhoma.studies.associations.variables import Variables
 
-SIGNIFICANCE = 0.05
 _TASK_CELLS = 2_000_000
 _TASK_DRAWS = 250
 _TIE = 1e-9  # statistics this close differ by rounding alone

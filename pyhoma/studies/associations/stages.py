@@ -13,8 +13,9 @@ from pyhoma.models.projection import (
     project_out,
     variance_partition,
 )
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.studies.adjustments import stage_name
-from pyhoma.studies.associations.permutation import SIGNIFICANCE, PermutationTest
+from pyhoma.studies.associations.permutation import PermutationTest
 from pyhoma.studies.associations.stage_model import Modeller, NetModel
 from pyhoma.studies.associations.variables import Variables
 

@@ -1,4 +1,4 @@
-"""Does the baseline score foretell how the outcome changes? The three analyses of paper 2's Fig. 4.
+"""Does the baseline score predict the outcome at follow-up? The analyses of paper 2's Fig. 4.
 
 Each is a logistic model of "changed by more than the cohort's median". High values fall back by
 chance alone, so each stands beside the same model with the baseline outcome in the score's place.

@@ -5,24 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from pyhoma.measures.assessment import CHANCE, NAMES
+from pyhoma.measures.assessment import NAMES
 from pyhoma.prepare.prepared import INTERNAL
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.scoring.cohorts import miscalibration
 from pyhoma.studies.signature.fitted import FittedSignature
+from pyhoma.studies.signature.protocols.protocol import COVARIATES_ONLY
 from pyhoma.wording import counted, joined
 
+NOT_CHANGE = (
+    "One measurement holds error, so a score that follows a person's usual level predicts the next "
+    "measurement even if nobody changes (regression to the mean)."
+)
 _STABLE = 0.8
 _FEWEST_REFITS = 40  # for one to fall in each tail of an interval
 
 
 def answer(study: FittedSignature) -> list[str]:
     """What could mislead, then the model and its performance."""
-    return [*_scale(study), *_signature(study), *_performance(study), *_calibration(study)]
+    return [*_scale(study), _signature(study), *_performance(study), *_calibration(study)]
 
 
 def further(study: FittedSignature) -> list[str]:
     """The further analyses."""
-    return [*_empty_fits(study), *_tests(study), *_change(study), *_gaps(study)]
+    return [*_features(study), *_tests(study), *_empty_fits(study), *_change(study), *_gaps(study)]
 
 
 def _scale(study: FittedSignature) -> Iterator[str]:
@@ -39,45 +45,69 @@ def _scale(study: FittedSignature) -> Iterator[str]:
         )
 
 
-def _signature(study: FittedSignature) -> Iterator[str]:
-    model, target = study.model, study.family.describe(study.prepared.train.outcome)
-    chosen = sorted(model.signature, key=lambda name: -abs(model.signature[name]))
-    among = f"{counted(study.n_features, 'feature')} in {study.cohorts['n'][0]:,} rows"
-    start = f"Under the {study.protocol} protocol, the signature of {target}"
-    if not chosen:
-        yield f"{start} is empty: it has none of {among}."
-        return
-    beside = f", beside {joined(list(model.design.covariates))}" if model.design.covariates else ""
-    yield f"{start} has {len(chosen):,} of {among}{beside}. Strongest first: {joined(chosen)}."
-    if study.procedure.resamples_people and study.n_refits >= _FEWEST_REFITS:
-        ours = study.coefficients[study.coefficients["feature"].isin(chosen)]
-        yield (
-            f"Of these, {(ours['selection_frequency'] >= _STABLE).sum()} were chosen in at least "
-            f"{_STABLE:.0%} of {study.n_refits:,} resamples of the people, and "
-            f"{(ours['lower'] * ours['upper'] > 0).sum()} have a 95% interval that leaves out zero."
+def _signature(study: FittedSignature) -> str:
+    target, chosen = study.family.describe(study.prepared.train.outcome), study.model.signature
+    covariates = joined(list(study.settings.covariates))
+    start = f"In {study.prepared.train.size}, under the {study.protocol} protocol"
+    among = counted(study.n_features, "feature")
+    if study.predictive:
+        beside = f", beside {covariates}" if covariates else ""
+        return f"{start}, the signature of {target} has {len(chosen):,} of {among}{beside}."
+    claim = f"add to {covariates} in predicting" if covariates else "predict"
+    if chosen:
+        return (
+            f"{start}, there is no evidence that the features {claim} {target}. The model chose "
+            f"{len(chosen):,} of {among}, as it can from noise, so they are no finding."
         )
+    empty = f"{start}, the signature of {target} is empty: it has none of {among}"
+    if any(study.evidence().values()):
+        return f"{empty}, although fits on parts of the cohort did better than chance."
+    return f"{empty}, and there is no evidence that they {claim} it."
+
+
+def _features(study: FittedSignature) -> Iterator[str]:
+    """Only resampling tells a feature that matters from one that came along."""
+    if not study.predictive:
+        return
+    chosen = study.coefficients.query("selected and role == 'feature'")
+    chosen = chosen.sort_values("coefficient", key=abs, ascending=False, kind="stable")
+    if not (study.procedure.resamples_people and study.n_refits >= _FEWEST_REFITS):
+        yield (
+            f"The largest coefficients are those of {joined(list(chosen['feature'][:3]))}. The "
+            "evidence is for the signature as a whole: single features were not judged by "
+            "resampling the participants."
+        )
+        return
+    often = f"chosen in at least {_STABLE:.0%} of {study.n_refits:,} resamples of the participants"
+    if (stable := chosen[chosen["selection_frequency"] >= _STABLE]).empty:
+        yield f"No feature was {often}, so the evidence is for the signature as a whole."
+        return
+    yield f"The features {often} are, strongest first, {joined(list(stable['feature']))}."
+    sure = list(stable["feature"][stable["lower"] * stable["upper"] > 0])
+    yield f"The coefficient's 95% interval leaves out zero for {joined(sure) or 'none of them'}."
 
 
 def _performance(study: FittedSignature) -> Iterator[str]:
-    wording = study.procedure.wording
-    metric = wording.metrics.get(study.family.metric, study.family.metric)
-    sizes = study.cohorts.set_index("cohort")["n"]
+    metric, evidence = study.metric, study.evidence()
+    whose = f" of the {study.model_name}" if study.settings.covariates else ""
     for row in study.performance[study.performance["metric"] == metric].itertuples():
-        place = f"In the {study.prepared.called(row.cohort)} ({sizes[row.cohort]:,} rows)"
-        if row.cohort == INTERNAL:
-            place = f"By {wording.validation}"
+        place = f"By {study.procedure.wording.validation}"
+        if row.cohort != INTERNAL:
+            size = study.prepared.external[row.cohort].size
+            place = f"In the {study.prepared.called(row.cohort)} ({size})"
         if np.isnan(row.value):
             yield f"{place}, everyone has the same score."
             continue
-        verdict = "" if row.lower > CHANCE[metric] else ", which is not clearly better than chance"
-        main = f"{place}, the {NAMES[metric]} is {row.value:.2f} ({_interval(row)}){verdict}."
+        main = f"{place}, the {NAMES[metric]}{whose} is {row.value:z.2f} ({_interval(row)})"
+        if not (evidence[row.cohort] or study.settings.covariates):
+            yield f"{main}, which is not clearly better than chance."
+            continue
         figures = study.performance[study.performance["cohort"] == row.cohort].set_index("metric")
-        further = "" if verdict else study.family.further(figures, study.settings)
-        yield f"{main} {further}".rstrip()
+        yield f"{main}. {study.family.further(figures, study.settings)}".rstrip()
 
 
 def _calibration(study: FittedSignature) -> Iterator[str]:
-    for cohort in study.external if study.model.signature else ():
+    for cohort in study.external if study.predictive else ():
         figures = study.performance[study.performance["cohort"] == cohort]
         yield from miscalibration(figures, f"In the {cohort} cohort")
 
@@ -98,26 +128,31 @@ def _tests(study: FittedSignature) -> Iterator[str]:
     if study.comparisons is None:
         return
     for model, rows in study.comparisons.groupby("other_model", sort=False):
-        first = rows.drop_duplicates("cohort")
-        figures = "; ".join(
-            f"{row.cohort} {row.other_value:.2f} against {row.value:.2f}, p = {row.p_value:.2g}"
-            for row in first.itertuples()
-        )
-        start = f"Without {joined(list(study.settings.without))}"
-        start = "With the covariates alone" if model == "covariates only" else start
-        yield f"{start}, the {NAMES[first['metric'].iloc[0]]} is: {figures}."
+        other = f"without {joined(list(study.settings.without))}"
+        other = "with the covariates alone" if model == COVARIATES_ONLY else other
+        for row in rows.drop_duplicates("cohort").itertuples():
+            yield (
+                f"In the {study.prepared.called(row.cohort)}, the {NAMES[row.metric]} is "
+                f"{row.other_value:z.2f} {other} and {row.value:z.2f} with the full model "
+                f"(difference {row.difference:z.3f}, p = {row.p_value:.2g})."
+            )
 
 
 def _change(study: FittedSignature) -> Iterator[str]:
     if study.change is None:
         return
-    for row in study.change.drop_duplicates("cohort", keep="last").itertuples():
+    rows, outcome = study.change.drop_duplicates("cohort", keep="last"), study.settings.outcome
+    adds = (rows["auc"] > rows["baseline_auc"]) & (rows["p_value"] <= SIGNIFICANCE)
+    for row, added in zip(rows.itertuples(), adds, strict=True):
+        claim = "the score predicts" if added else "there is no evidence that the score predicts"
         yield (
-            f"For the change in the {study.prepared.called(row.cohort)}, adjusted for "
-            f"{row.analysis}, the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is "
+            f"In the {study.prepared.called(row.cohort)}, {claim} {outcome} at follow-up given its "
+            f"baseline value: the {'cross-validated' if row.out_of_sample else 'in-sample'} AUC is "
             f"{row.auc:.2f} with the score and {row.baseline_auc:.2f} without it "
             f"(p = {row.p_value:.2g})."
         )
+    if adds.any():
+        yield f"That is no evidence of a true change in {outcome}. {NOT_CHANGE}"
 
 
 def _gaps(study: FittedSignature) -> Iterator[str]:

@@ -8,11 +8,13 @@ import pandas as pd
 
 from pyhoma.arrays import Ints
 from pyhoma.families import FAMILIES, Family
+from pyhoma.measures.assessment import CHANCE
 from pyhoma.measures.scores import Scores
 from pyhoma.prepare.prepared import INTERNAL
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols import PROTOCOLS
-from pyhoma.studies.signature.protocols.protocol import Protocol
+from pyhoma.studies.signature.protocols.protocol import COVARIATES_ONLY, Protocol
 from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studies.study import Study
 
@@ -85,6 +87,35 @@ class FittedSignature(Study):
     def n_features(self) -> int:
         """How many features passed the filter, for the model to choose from."""
         return int((self.coefficients["role"] == "feature").sum())
+
+    @property
+    def metric(self) -> str:
+        """The main measure of performance."""
+        return self.procedure.wording.metrics.get(self.family.metric, self.family.metric)
+
+    @property
+    def model_name(self) -> str:
+        """Whose performance the figures are."""
+        if not self.settings.covariates:
+            return "signature" if self.model.signature else "empty signature"
+        return "signature and covariates" if self.model.signature else "covariates (no feature)"
+
+    def evidence(self) -> dict[str, bool]:
+        """By cohort, whether the features predict better than chance, or add to the covariates."""
+        if self.settings.covariates and self.comparisons is not None:
+            rows = self.comparisons[self.comparisons["other_model"] == COVARIATES_ONLY]
+            found = rows.drop_duplicates("cohort").set_index("cohort")["lower"] > 0
+        else:
+            rows = self.performance[self.performance["metric"] == self.metric]
+            found = rows.set_index("cohort")["lower"] > CHANCE[self.metric]
+        if self.permutation is not None:  # which is exact, as the interval is not
+            found[INTERNAL] = self.permutation["p_value"].iloc[0] <= SIGNIFICANCE
+        return {cohort: bool(shown) for cohort, shown in found.items()}
+
+    @property
+    def predictive(self) -> bool:
+        """Whether the signature has features, and some cohort gives evidence for them."""
+        return bool(self.model.signature) and any(self.evidence().values())
 
     @property
     def rows(self) -> dict[str, pd.Index]:

@@ -19,6 +19,7 @@ from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols.permutation import permutation_test
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline, by_row
 from pyhoma.studies.signature.protocols.protocol import (
+    COVARIATES_ONLY,
     Analysis,
     Protocol,
     Run,
@@ -128,7 +129,7 @@ class Nested(Protocol):
     def rivals(self, samples: Samples) -> dict[str, dict[str, Scores]]:
         if not samples.design.covariates:
             return super().rivals(samples)
-        return {"covariates only": self._covariates_only(samples), **super().rivals(samples)}
+        return {COVARIATES_ONLY: self._covariates_only(samples), **super().rivals(samples)}
 
     def change_folds(self, higher: Target, groups: Ints | None) -> Ints:
         settings, splitter = self.settings, Splitter.of(higher, BINOMIAL, groups)

@@ -23,6 +23,7 @@ from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.target import Target
 
 Samples = Prepared[SignatureSettings]
+COVARIATES_ONLY = "covariates only"  # the name of that rival
 
 
 class Run(NamedTuple):

@@ -50,7 +50,7 @@ class Published(Protocol):
         interval_caption="Lines show only how the runs differ by their folds: no confidence "
         "intervals.",
         tuning_caption="The first run is shown.",
-        internal_caption="Imputation and scaling did see it, as in the published protocol.",
+        internal_caption="Imputation and scaling used everyone, as in the published protocol.",
         roc_caption="",
         predicted_caption="",
         empty_fits="; pooled leave-one-out scores such fits below chance",
