@@ -97,3 +97,11 @@ def test_the_scale_of_weights_does_not_matter(make):
     weights = 1.0 + np.arange(N) % 3
     small, large = (regress_each(make(w=weights * scale), X, Z) for scale in (1, 1e6))
     np.testing.assert_allclose(small.se(), large.se())
+
+
+def test_a_feature_that_varies_in_one_of_few_groups_gets_no_p():
+    groups = np.arange(N) // 10
+    x = np.column_stack([X[:, 1] * (groups == 0), X[:, 1]])
+    for covariates in (Z[:, :0], np.column_stack([Z, groups[:, None] == np.arange(12)])):
+        slopes = regress_each(Linear(Y), x, covariates, groups=groups)
+        assert list(slopes.status) == [Status.TOO_FEW, Status.FITTED]

@@ -15,6 +15,7 @@ from pyhoma.models.regressions.batch import Batch
 from pyhoma.models.regressions.likelihoods import Likelihood
 
 FEW_GROUPS = 50
+_SEEN = 0.999  # of a coefficient's variance, at the least
 _NOTHING = 1e-9  # of an eigenvalue, beside the largest
 
 
@@ -110,13 +111,17 @@ def _with_leverage(
     parts = (columns[..., groups.members(group)] for group in present.tolist())
     hats = np.stack([part @ part.mT for part in parts], axis=1)
     # Models x groups x own x coefficients.
-    enlarged = (contrasts @ gram @ whiten)[:, None] @ _inverse_root(np.eye(gram.shape[1]) - hats)
+    contrasts = contrasts @ gram @ whiten
+    enlarged = contrasts[:, None] @ _inverse_root(np.eye(gram.shape[1]) - hats)
     changes = np.vecdot(enlarged, (whiten @ groups.sums(scores)[..., present]).mT[:, :, None])
     fitted = enlarged @ hats
     between = -np.einsum("mgop,mhop->mogh", fitted, fitted, optimize=True)
     diagonal = np.arange(len(present))
     between[..., diagonal, diagonal] += np.vecdot(fitted, enlarged).mT
-    df = np.trace(between, axis1=2, axis2=3) ** 2 / (between**2).sum(axis=(2, 3))
+    expected = np.trace(between, axis1=2, axis2=3)
+    df = expected**2 / (between**2).sum(axis=(2, 3))
+    # What one group alone determines leaves no residual, so its variance cannot be seen.
+    df[expected < _SEEN * np.vecdot(contrasts, contrasts)] = np.nan
     return changes.mT @ changes, df
 
 

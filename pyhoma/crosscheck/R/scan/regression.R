@@ -77,7 +77,9 @@ clustered <- function(fit, people, at, cox) {
     a <- stack_rows(enlarged, f = function(a) a[, j])
     fitted <- stack_rows(hats, enlarged, f = function(hat, a) drop(hat %*% a[, j]))
     between <- diag(rowSums(a * fitted), g) - tcrossprod(fitted)
-    sum(diag(between))^2 / sum(between^2)
+    # What one group alone determines leaves no residual, so its variance cannot be seen.
+    seen <- sum(diag(between)) >= 0.999 * sum(contrasts[, j] * gram %*% contrasts[, j])
+    if (seen) sum(diag(between))^2 / sum(between^2) else NA
   })
   list(v = crossprod(changes) * if (cox) g / (g - 1) else 1, df = pmin(df, g - 1))
 }
