@@ -14,6 +14,7 @@ MODULES = (
     "elastic_net",
     "signature_study",
     "scan",
+    "saved_model",
     "imputation",
     "exploration",
     "reading",

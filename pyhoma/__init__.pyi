@@ -27,5 +27,6 @@ from .scoring.importing import import_model as import_model
 from .scoring.model import load_model as load_model
 from .simulate import simulate_cohorts as simulate_cohorts
 from .studies.associations.run import net_associations as net_associations
+from .studies.evaluation.run import evaluate_model as evaluate_model
 from .studies.scan.run import metabolite_scan as metabolite_scan
 from .studies.signature.run import metabolite_signature as metabolite_signature

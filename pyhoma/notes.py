@@ -141,6 +141,32 @@ class Kind(Enum):
     )
     R_WARNED = "detail", 'R warned {count:#time}: "{text}".'
 
+    # Evaluating a saved model
+    TRAINING_COHORT = (
+        "caution",
+        "Caution: the model was fitted to these very participants, so this is no validation, and "
+        "every figure flatters it. Use another cohort, or the signature study's internal estimate.",
+    )
+    TRAINED_HERE = (
+        "caution",
+        "The model was fitted to these very participants, for another outcome. Where the two "
+        "outcomes are related, that can strengthen the association.",
+    )
+    SIZE_OF_TRAINING = (
+        "caution",
+        "The model was fitted to {count:#participant}, as many as are here. If they are the same "
+        "people, this is no validation.",
+    )
+    UNITS_UNCHECKED = (
+        "decision",
+        "The model has no means or SDs, so the units of its columns could not be checked.",
+    )
+    OLD_MODEL = (
+        "detail",
+        "The model has format 1, which holds values of its training participants. So do its "
+        "copies in an output folder, model.json and score.R.",
+    )
+
     def __init__(self, severity: Severity, wording: str) -> None:
         self.severity, self.wording = severity, wording
 

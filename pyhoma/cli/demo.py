@@ -15,7 +15,9 @@ from pyhoma.output.write import REPORT, check_destination, study_files
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.simulate import simulate_cohorts
 from pyhoma.spreadsheet import csv_bytes
+from pyhoma.studies import MODEL_FILE
 from pyhoma.studies.associations.settings import AssociationSettings
+from pyhoma.studies.evaluation.settings import EvaluationSettings
 from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.studies.study import Study
 from pyhoma.studyfile.plan import Plan, TableFile
@@ -40,16 +42,27 @@ def run(arguments: argparse.Namespace) -> None:
     for name in plans:
         check_destination(out / name)
 
-    # Nothing goes into `out` until both studies are done.
+    # Nothing goes into `out` until every study is done.
     with tempfile.TemporaryDirectory() as scratch:
         write_folder(Path(scratch), folders[out / "data"])
-        done = {name: with_r(plan.run) for name, plan in _plans(Path(scratch)).items()}
-    for name, study in done.items():
+        done = {}
+        for name, plan in _plans(Path(scratch)).items():
+            done[name] = with_r(plan.run)
+            write_folder(Path(scratch, name), done[name].files())  # the signature's model
+    for name in ("associations", "signature"):
         terminal.say(f"{name.capitalize()}, on a simulated cohort", "bold")
-        terminal.show(study)
+        terminal.show(done[name])
         terminal.say()
     terminal.say("The simulated truth, beside what the studies found", "bold")
     terminal.show_table(_beside_truth(cohorts.truth, done))
+    terminal.say()
+    terminal.say("Does the signature foretell diabetes in the simulated external cohort?", "bold")
+    for sentence in done["evaluation"].answer():
+        terminal.say(sentence)
+    terminal.say(
+        f"The simulated hazard ratio is {cohorts.diabetes_hazard_ratio:g} per SD of the true "
+        "score, which the signature only estimates."
+    )
 
     for name, study in done.items():
         plan = dataclasses.replace(
@@ -81,9 +94,15 @@ def _plans(data: Path) -> dict[str, Plan]:
         followup_weight="Weight_followup",
         describe=("Age", "Sex", "BMI", "Glucose", "Insulin"),
     )
+    evaluation = EvaluationSettings(
+        outcome="Diabetes", time="Years", covariates=("Age", "Sex", "BMI"), groups="Family"
+    )
     return {
         "associations": Plan("associations", associations, train),
         "signature": Plan("signature", signature, train, {"external": external}),
+        "evaluation": Plan(
+            "evaluation", evaluation, external, model=data / "signature" / MODEL_FILE
+        ),
     }
 
 

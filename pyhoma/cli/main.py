@@ -17,7 +17,7 @@ from r_bridge import RError, RNotFoundError
 _STUDIES = {kind.command: kind for kind in KINDS.values()}
 # Each other is a module here with `add_arguments` and `run`. Only the chosen one is imported.
 COMMANDS = {
-    "demo": "Run both studies on a simulated cohort.",
+    "demo": "Run the studies on a simulated cohort.",
     "inspect": "Show what is read from a table, and a starter study file.",
     **{command: kind.purpose for command, kind in _STUDIES.items()},
     "run": "Run a study file.",

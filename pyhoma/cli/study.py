@@ -18,7 +18,11 @@ _OWN = ("join", "where", "sheet", "header_row", "first_row")
 def add_arguments(parser: argparse.ArgumentParser, kind: StudyKind) -> None:
     parser.epilog = f"Example: pyhoma {kind.command} {kind.example} --out results"
     parser.set_defaults(kind=kind)
+    if kind.takes_model:
+        parser.add_argument("model", type=flags.path, metavar="MODEL", help="A saved model.")
     flags.add_study(parser, kind.settings)
+    if kind.takes_model:
+        parser.usage = "%(prog)s MODEL TABLE [--outcome NAME] [options]"
     if kind.takes_external:
         _add_external(parser)
     running.add_output(parser)
@@ -28,7 +32,9 @@ def run(arguments: argparse.Namespace) -> None:
     kind, table = arguments.kind, TableFile(arguments.table, flags.reading(arguments))
     settings = flags.study(kind.settings, arguments)
     external = _external(arguments, table) if kind.takes_external else {}
-    running.run_and_write(Plan(kind.name, settings, table, external), arguments)
+    running.run_and_write(
+        Plan(kind.name, settings, table, external, model=vars(arguments).get("model")), arguments
+    )
 
 
 def _add_external(parser: argparse.ArgumentParser) -> None:

@@ -69,13 +69,15 @@ def area(scores: Scores) -> Figure:
 
     cvAUC's own interval takes the folds as independent and is wrong under ties, so it is not used.
     """
-    from pyhoma.measures.auc import cv_auc, roc  # R's side, which scoring and the scan do without
+    if scores.independent and scores.by_proc:
+        from pyhoma.measures.auc import roc  # R's side, which other studies do without
 
-    if scores.independent:
         found = roc(scores.observed, scores.predicted[0], level=LEVEL)
         return Figure("auc", found.auc, found.lower, found.upper, found.method)
     estimate = within_folds(metrics.auc, scores)
     if scores.folds is not None and scores.target.weights is None:  # cvAUC takes no weights.
+        from pyhoma.measures.auc import cv_auc
+
         values = []
         for predicted, folds in zip(scores.predicted, scores.folds, strict=True):
             rows = in_two_class_folds(scores.observed, folds)

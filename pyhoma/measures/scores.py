@@ -25,6 +25,7 @@ class Scores:
     of_features: Floats | None = None  # the features' part of the linear predictor, repeats x rows
     covariates: Floats | None = None  # the columns that the model has beside them
     mostly_empty: bool = False  # most of the fits behind the scores gave everyone the same
+    by_proc: bool = True  # false in a study that needs no R, for which the AUC is computed here
 
     @property
     def observed(self) -> Floats:

@@ -1,5 +1,7 @@
 """A data frame or matrix from R's .rds, .rda or .RData. rdata parses them, and runs no code."""
 
+import re
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +11,8 @@ import numpy as np
 import pandas as pd
 from dateutil.tz import tzlocal
 from rdata import conversion, parser
+from rdata.parser._parser import BYTECODE_SPECIAL_SET
+from rdata.parser._xdr import ParserXDR
 
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind, Note
@@ -18,6 +22,11 @@ from pyhoma.reading.settings import ReadSettings
 from pyhoma.wording import listing
 
 _NA_INTEGER64 = np.iinfo(np.int64).min
+_BINARY = re.compile(rb"(RDX[23]\n)?X\n")
+# In R's serialize.c: the base namespace and the unbound value, as the global environment; a
+# package, as a namespace; and raw bytes, as a string.
+_LAID_OUT_AS = {250: 253, 252: 253, 248: 249, 24: 9}
+_DEPTH = 20_000
 
 
 def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]]:
@@ -46,7 +55,38 @@ def read_r(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, list[Note]
 
 def parse_r(path: Path) -> Any:
     """The file as rdata's tree of objects."""
-    return parser.parse_data(unpacked(path), altrep_constructor_dict=_sequences(path.name))
+    content, sequences = unpacked(path), _sequences(path.name)
+    if not (header := _BINARY.match(content)):
+        return parser.parse_data(content, altrep_constructor_dict=sequences)
+    body = memoryview(content)[header.end() :]
+    reader = _Parser(body, expand_altrep=True, altrep_constructor_dict=sequences)
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(depth, _DEPTH))  # R's linked lists are read by recursion
+    try:
+        parsed = reader.parse_all()
+    finally:
+        sys.setrecursionlimit(depth)
+    reader.check_complete()
+    return parsed
+
+
+class _Parser(ParserXDR):
+    """rdata's, which stops at a few types that come with a model's functions.
+
+    Each is read as a type that is laid out alike, as nothing here uses its value.
+    """
+
+    def parse_R_object(  # noqa: N802
+        self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
+    ) -> Any:
+        if info_int is None or parser.RObjectType(info_int) not in BYTECODE_SPECIAL_SET:
+            start = self.file.tell()
+            flags = self.file.read(4)
+            if flags[3] in _LAID_OUT_AS:
+                self.file.seek(start + 3)
+                self.file.write(bytes([_LAID_OUT_AS[flags[3]]]))
+            self.file.seek(start)
+        return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
 
 
 def _sequences(name: str) -> dict[bytes, Any]:

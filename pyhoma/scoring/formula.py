@@ -166,7 +166,7 @@ class Formula:
     def refusals(self, x: Measurements) -> list[str | None]:
         """For each row, why it gets no score; None if it gets one."""
         gaps, wrong = missing(x), self.implausible(x)
-        unfilled = np.isnan(self.transformed(x)) & (np.isnan(self.mean) | ~gaps)
+        unfilled = np.isnan(self.transformed(x)) & (np.isnan(self.mean) | ~gaps) & self.used
         features = self.used & self.design.is_feature
         counted = features if features.any() else self.used
         sizes = np.abs(self.coefficients) * counted

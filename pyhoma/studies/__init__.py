@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pyhoma.studies.study import Study
 
+MODEL_FILE = "model.json"  # in an output folder
+
 
 @dataclass(frozen=True)
 class StudyKind:
@@ -23,6 +25,7 @@ class StudyKind:
     purpose: str
     example: str  # of its flags
     takes_external: bool = False
+    takes_model: bool = False  # a saved one, before the table
 
     @property
     def function(self) -> Callable[..., "Study"]:
@@ -63,6 +66,15 @@ _KINDS = (
         "One linear, logistic or Cox regression per feature. Needs no R.",
         "data.csv --outcome Diabetes --family cox --time Years --features 'Alanine:TG 54:6' "
         "--covariates Age Sex adiposity=BMI adiposity=Waist",
+    ),
+    StudyKind(
+        "evaluation",
+        "evaluate",
+        "evaluate_model",
+        "EvaluationSettings",
+        "Take a saved model to a cohort, against its own outcome or another. Needs no R.",
+        "model.json cohort.csv --outcome Diabetes --time Years --covariates Age Sex BMI",
+        takes_model=True,
     ),
 )
 KINDS = {kind.name: kind for kind in _KINDS}

@@ -59,6 +59,7 @@ class Plan:
     external: Mapping[str, TableFile] = field(default_factory=dict)
     input_hash: str | None = None  # of the data when the study was last run
     copy_hash: str | None = None  # of the copies that were written then
+    model: Path | None = None  # for a study that takes one; its folder gets a copy
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -124,4 +125,5 @@ class Plan:
         keywords = as_dict(self.settings)
         if self.external:
             keywords["external"] = dict(zip(self.external, tables[1:], strict=True))
-        return KINDS[self.kind].function(tables[0], **keywords)
+        model = [self.model] if self.model else []
+        return KINDS[self.kind].function(*model, tables[0], **keywords)

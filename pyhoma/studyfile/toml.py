@@ -14,7 +14,7 @@ from pyhoma.errors import DataError
 from pyhoma.limits import MAX_STUDY_FILE_BYTES, check_limit
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import as_dict, build, settings
-from pyhoma.studies import KINDS
+from pyhoma.studies import KINDS, MODEL_FILE
 from pyhoma.studyfile.plan import Plan, TableFile
 from pyhoma.wording import listing
 
@@ -27,6 +27,7 @@ _TO_FILL = ("outcome", "features", "positive")  # what a starter file may leave 
 class _Document:
     version: Annotated[int, Field(ge=1, strict=True)]
     analysis: str
+    model: str | None = None
     input_hash: str | None = None
     copy_hash: str | None = None
     table: dict[str, Any]
@@ -56,6 +57,7 @@ def format_plan(plan: Plan, folder: Path) -> str:
     document = {
         "version": VERSION,
         "analysis": plan.kind,
+        "model": MODEL_FILE if KINDS[plan.kind].takes_model else None,
         "input_hash": plan.input_hash,
         "copy_hash": plan.copy_hash,
         "table": _format_table(plan.table, folder),
@@ -88,6 +90,9 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
         raise DataError(f"analysis: give one of {listing(list(KINDS))}; got {document.analysis!r}.")
     if document.external and not kind.takes_external:
         raise DataError(f"The analysis {kind.name!r} has no external cohorts. Take out [external].")
+    if kind.takes_model != bool(document.model):
+        remedy = 'Add model = "FILE" at the top' if kind.takes_model else "Take out model"
+        raise DataError(f"The analysis {kind.name!r} does not fit the key model. {remedy}.")
     if blank := [key for key in _TO_FILL if document.settings.get(key) in ("", [])]:
         raise DataError(f"Fill in {' and '.join(blank)} under [settings].")
     return Plan(
@@ -97,6 +102,7 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
         {name: _table(values, folder) for name, values in document.external.items()},
         document.input_hash,
         document.copy_hash,
+        folder / Path(document.model).expanduser() if document.model else None,
     )
 
 

@@ -32,6 +32,7 @@ from pyhoma.report.plots.performance import (
     plot_roc,
 )
 from pyhoma.report.plots.permutation import plot_permutation
+from pyhoma.report.plots.score import plot_score_associations
 from pyhoma.report.plots.selectivity import (
     compare_stages,
     plot_leftover,
@@ -66,6 +67,7 @@ __all__ = [
     "plot_predictive_variance",
     "plot_profile",
     "plot_roc",
+    "plot_score_associations",
     "plot_scores",
     "plot_scree",
     "plot_selection_frequency",

@@ -7,8 +7,7 @@ from pyhoma.errors import DataError
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
-from pyhoma.report.plots.performance import SIDE, heading
-from pyhoma.studies.signature.result import SignatureStudy
+from pyhoma.report.plots.performance import SIDE, Judged, heading
 
 _QUARTILES = {
     4: ("Quartile 4 (highest)", marks.VERMILION, "-"),
@@ -18,9 +17,7 @@ _QUARTILES = {
 }
 
 
-def plot_incidence(
-    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_incidence(study: Judged, *, cohort: str | None = None, ax: Axes | None = None) -> Axes:
     """Cumulative incidence by quartile of the score, in one cohort: by default the last."""
     if study.incidence is None:
         raise DataError("This plot needs the time to an event. Run the study with family='cox'.")

@@ -9,12 +9,15 @@ from matplotlib.axes import Axes
 
 from pyhoma.errors import DataError
 from pyhoma.measures.auc_results import Roc
-from pyhoma.prepare.prepared import INTERNAL, TEST, whole_cohort
+from pyhoma.prepare.prepared import whole_cohort
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend, notice
+from pyhoma.studies.evaluation.result import EvaluationStudy
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.tables import SIGNATURE
+
+Judged = SignatureStudy | EvaluationStudy  # a study with a model's scores of some cohorts
 
 SIDE = 2.4  # inches
 _TOO_SHORT = "No event within the horizon, or nobody followed so long."
@@ -26,9 +29,7 @@ ADJUSTED_FOR = {  # by the analysis of change
 }
 
 
-def plot_roc(
-    result: SignatureStudy | Roc, *, cohort: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_roc(result: Judged | Roc, *, cohort: str | None = None, ax: Axes | None = None) -> Axes:
     """ROC curves with pointwise bands. One cohort is shown with the models it is compared with."""
     with panel(ax, SIDE, SIDE) as ax:
         if isinstance(result, Roc):
@@ -75,9 +76,7 @@ def plot_change(
     return ax
 
 
-def plot_calibration(
-    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_calibration(study: Judged, *, cohort: str | None = None, ax: Axes | None = None) -> Axes:
     """The observed share of positives against the predicted probability, in bins."""
     with panel(ax, SIDE, SIDE) as ax:
         _unit_square(ax)
@@ -100,7 +99,7 @@ def plot_calibration(
 
 
 def plot_decision_curve(
-    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
+    study: Judged, *, cohort: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """Net benefit at each threshold, beside that of acting on everyone and on nobody."""
     curves = _curves(study, study.decision_curve, cohort)
@@ -123,9 +122,7 @@ def plot_decision_curve(
     return ax
 
 
-def plot_predicted(
-    study: SignatureStudy, *, cohort: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_predicted(study: Judged, *, cohort: str | None = None, ax: Axes | None = None) -> Axes:
     """Predicted against observed, in one cohort: by default the last, and in the first repeat.
 
     For a binary outcome it is the distribution of the probabilities in each class.
@@ -154,7 +151,7 @@ def plot_predicted(
 
 
 def _curves(
-    study: SignatureStudy, table: pd.DataFrame | None, cohort: str | None
+    study: Judged, table: pd.DataFrame | None, cohort: str | None
 ) -> list[tuple[str, tuple[str, str], pd.DataFrame]]:
     """Name, cohort and model, and rows: of the signature in each cohort, or of one's models."""
     if table is None:
@@ -172,13 +169,11 @@ def _curves(
     return [(name[0].upper() + name[1:], key, rows) for name, key, rows in shown]
 
 
-def heading(study: SignatureStudy, cohort: str | None) -> list[str]:
+def heading(study: Judged, cohort: str | None) -> list[str]:
     """The lines of a cohort's title."""
     if cohort is None:
         return []
-    how = study.procedure.wording.validation.capitalize()
-    name = "Test set" if study.prepared.held_out and cohort == TEST else cohort
-    return [how if cohort == INTERNAL else name, f"n = {len(study.rows[cohort]):,}"]
+    return [*study.title_of(cohort), f"n = {len(study.rows[cohort]):,}"]
 
 
 def _with_auc(name: str, auc: float, lower: float, upper: float) -> str:

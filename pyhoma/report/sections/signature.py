@@ -1,18 +1,16 @@
 """The page of a metabolite signature study."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from pyhoma.measures.assessment import NAMES
 from pyhoma.prepare.prepared import INTERNAL, TRAINING
 from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of, panels
 from pyhoma.report.page import Chart, Part, Section, Table
-from pyhoma.report.plots.performance import ADJUSTED_FOR, SIDE
-from pyhoma.report.sections import methods, participants, record, signature_methods
+from pyhoma.report.plots.performance import ADJUSTED_FOR
+from pyhoma.report.sections import methods, participants, performance, record, signature_methods
 from pyhoma.report.sections.cells import headed, interval
 from pyhoma.studies.signature.findings import NOT_CHANGE
 from pyhoma.studies.signature.result import SignatureStudy
@@ -94,48 +92,11 @@ def _performance(study: SignatureStudy) -> Iterator[Part]:
         f"Of the {study.model_name}. The cohort 'internal' is the training cohort, with each "
         f"participant scored by a fit to the others. {wording.internal_caption} "
     )
-    by_horizon = ""
     if horizon := study.settings.horizon:
-        by_horizon = f"For the event within the horizon of {horizon:g}. "
         internal += f"The AUC, Brier score and observed risk are at the horizon of {horizon:g}."
     yield Table("Performance", _measures(study.performance), internal, "performance")
-    predicted = "A dot per participant. On the line, the prediction is exact."
-    if study.model.outcome.classes:
-        predicted = "The predicted probabilities within each observed class."
-    charts: dict[str, tuple[Callable[..., Axes], str, str]] = {
-        "incidence": (
-            plots.plot_incidence,
-            "Cumulative incidence by quartile of the score",
-            "Kaplan–Meier estimates at round times, with 95% bands for the outer quartiles. The "
-            f"upright line is the horizon. {wording.predicted_caption}",
-        ),
-        "roc": (
-            plots.plot_roc,
-            "ROC curves",
-            f"{by_horizon}With pointwise 95% bands, and each AUC's 95% interval. The diagonal is "
-            f"chance. {wording.roc_caption}",
-        ),
-        "calibration": (
-            plots.plot_calibration,
-            "Calibration",
-            f"{by_horizon}People are grouped by their predicted probability, with 95% intervals. "
-            "On the diagonal, the probabilities are right.",
-        ),
-        "decision_curve": (
-            plots.plot_decision_curve,
-            "Decision curves",
-            f"{by_horizon}A model is worth using at the thresholds where it lies above both simple "
-            "policies.",
-        ),
-        "predicted": (
-            plots.plot_predicted,
-            "Predicted against observed",
-            f"{predicted} {wording.predicted_caption}",
-        ),
-    }
-    for name in study.family.charts:
-        plot, title, caption = charts[name]
-        yield Chart(name, title, "out of sample", _by_cohort(study, plot), caption)
+    captions = wording.roc_caption, wording.predicted_caption
+    yield from performance.charts(study, study.family.charts, "out of sample", *captions)
 
 
 def _tests(study: SignatureStudy) -> Iterator[Part]:
@@ -222,9 +183,3 @@ def _cohorts(study: SignatureStudy) -> Iterator[Part]:
 def _measures(table: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(interval=interval(table), metric=table["metric"].replace(NAMES))
     return headed(table, _HEADINGS)
-
-
-def _by_cohort(study: SignatureStudy, plot: Callable[..., Axes]) -> Figure:
-    cohorts = list(study.rows)
-    side = 1.8 if len(cohorts) > 2 else SIDE
-    return panels(lambda cohort, ax: plot(study, cohort=cohort, ax=ax), cohorts, side, side)

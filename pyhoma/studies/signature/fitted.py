@@ -10,7 +10,7 @@ from pyhoma.arrays import Ints
 from pyhoma.families import FAMILIES, Family
 from pyhoma.measures.assessment import CHANCE
 from pyhoma.measures.scores import Scores
-from pyhoma.prepare.prepared import INTERNAL
+from pyhoma.prepare.prepared import INTERNAL, TEST
 from pyhoma.results import SIGNIFICANCE
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies.signature.protocols import PROTOCOLS
@@ -87,6 +87,12 @@ class FittedSignature(Study):
     def n_features(self) -> int:
         """How many features passed the filter, for the model to choose from."""
         return int((self.coefficients["role"] == "feature").sum())
+
+    def title_of(self, cohort: str) -> list[str]:
+        """What a figure calls a cohort."""
+        if cohort == INTERNAL:
+            return [self.procedure.wording.validation.capitalize()]
+        return ["Test set" if self.prepared.held_out and cohort == TEST else cohort]
 
     @property
     def metric(self) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pyhoma.measures.assessment import NAMES
 from pyhoma.measures.scores import Scores
+from pyhoma.studies import MODEL_FILE
 from pyhoma.studies.signature import findings
 from pyhoma.studies.signature.fitted import FittedSignature
 from pyhoma.studies.study import Permuted
@@ -37,7 +38,7 @@ class SignatureStudy(FittedSignature):
         return {"": Permuted(NAMES[row.metric], null, row.observed, row.p_value)}
 
     def files(self) -> dict[str, bytes]:
-        return {"model.json": self.model.to_json().encode()}
+        return {MODEL_FILE: self.model.to_json().encode()}
 
     def participant_tables(self) -> dict[str, pd.DataFrame]:
         """Every score with its outer fold, and the folds that tuned the model itself."""

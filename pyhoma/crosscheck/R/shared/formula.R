@@ -41,7 +41,7 @@ link_of <- function(x, model) {
 refusals <- function(x, model) {
   gaps <- unknown(x)
   wrong <- implausible(x, model)
-  unfilled <- !is.finite(transformed(x, model)) & (by_column(x, is.na(model$mean)) | !gaps)
+  unfilled <- !is.finite(transformed(x, model)) & (by_column(x, is.na(model$mean)) | !gaps) & by_column(x, counts_in(x, model))
   counted <- model$weights != 0 & colnames(gaps) %in% model$design$features
   if (!any(counted)) counted <- counts_in(x, model)
   sizes <- abs(model$coefficients) * counted

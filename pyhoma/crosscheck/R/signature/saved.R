@@ -65,6 +65,13 @@ saved_model <- function(fit, x = fit$x) {
     loadings = learn_loadings(transformed(x, steps)), curves = steps$curves
   ))
 }
+# A model from its file, as saved_model() gives it. One of format 1 has further columns.
+used_part <- function(model, x) {
+  used <- counts_in(x, model)
+  for (name in c("weights", "coefficients", "mean", "sd")) model[[name]] <- model[[name]][used]
+  for (name in c("plausible", "plausible_median", "detection_limits")) model[[name]] <- lapply(model[[name]], `[`, used)
+  c(model, list(columns = colnames(x$values)[used]))
+}
 own_columns <- function(x, model) take(x, TRUE, colnames(x$values) %in% model$columns)
 link_by <- function(model, x) if (length(model$weights)) link_of(own_columns(x, model), model) else rep(model$intercept, nrow(x$values))
 
