@@ -76,7 +76,7 @@ class _Parser(ParserXDR):
     Each is read as a type that is laid out alike, as nothing here uses its value.
     """
 
-    def parse_R_object(  # noqa: N802
+    def parse_R_object(
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
     ) -> Any:
         if info_int is None or parser.RObjectType(info_int) not in BYTECODE_SPECIAL_SET:

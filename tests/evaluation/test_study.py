@@ -66,7 +66,9 @@ def test_its_own_outcome_gives_the_signatures_external_figures(r):
 def test_the_outcome_is_logged_as_in_training():
     model = model_of(TRAIN, outcome=Outcome("y", "gaussian", log_offset=0.0))
     study = evaluate_model(model, NEW)
-    assert study.prepared.train.target.y == pytest.approx(np.log(NEW["y"][study.rows["evaluation"]]))
+    assert study.prepared.train.target.y == pytest.approx(
+        np.log(NEW["y"][study.rows["evaluation"]])
+    )
     assert "miscalibrated" in " ".join(study.answer())
 
 
@@ -90,7 +92,9 @@ def test_other_units_are_refused_unless_the_cohort_is_scaled():
     other = cohort().eval("x0 = x0 * 1000")
     with pytest.raises(DataError, match="'x0' are on another scale.*scale_separately"):
         evaluate_model(MODEL, other, **COX)
-    ours, plain = (evaluate_model(MODEL, t, **COX, scale_separately=True) for t in (other, cohort()))
+    ours, plain = (
+        evaluate_model(MODEL, t, **COX, scale_separately=True) for t in (other, cohort())
+    )
     assert per_sd(ours)["ratio"] == pytest.approx(per_sd(plain)["ratio"])
 
 

@@ -20,7 +20,7 @@ def model_of(table, coefficients=COEFFICIENTS, *, logged=False, outcome=HIGH_Y):
     names = tuple(coefficients)
     design = Design(names, (), {}, names if logged else (), 0.0)
     x = design.read(table, {name: name for name in names})
-    steps = Preparation.learn(x, design.is_logged, 0.0)[0]
+    steps = Preparation.learn(x, design)[0]
     values = np.array(list(coefficients.values()))
     formula = Formula.learn(design, x, 0.0, values, (steps.mean, steps.sd))
     model = SignatureModel("nested", outcome, formula, 0.5 if outcome.classes else None)

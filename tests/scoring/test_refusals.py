@@ -57,7 +57,7 @@ def test_other_units_are_known_in_columns_that_were_logged_beforehand(shift):
     train, new = (np.log(table.filter(regex="^x")) + shift for table in (TRAIN, people(2000, 1)))
     model = model_of(train)
     assert np.isfinite(model.predict(new)).all()
-    assert np.isnan(model.predict(new[:1] + np.log(1000))).all()
+    assert np.isnan(model.predict(new[:1] - np.log(1000))).all()
     with pytest.raises(DataError, match="'x0' are on another scale"):
         model.predict(new.assign(x0=new["x0"] + np.log(18)))
 

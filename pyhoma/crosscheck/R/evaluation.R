@@ -60,7 +60,6 @@ if (settings$same_outcome) {
 }
 measures <- c(setNames(family$measure(s), family$metric), suppressWarnings(family$other_measures(s)))
 shown <- if (settings$same_outcome) names(measures) != "hazard_ratio" else names(measures) %in% c("auc", "c_index", "r")
-shown <- shown & (length(s$risk) | !names(measures) %in% "observed_to_expected" & !(inherits(y, "Surv") & names(measures) == "brier"))
 
 print(estimates, digits = 3, row.names = FALSE)
 write_results(list(

@@ -32,8 +32,8 @@ cox_family <- list(
     c(
       hazard_ratio = exp(cox_slope(s, per_sd = TRUE)[1]),
       adjusted_hazard_ratio = adjusted_ratio(s)[1],
-      if (length(known)) c(
-        auc = concordance_of(known)[1],
+      if (length(known)) c(auc = concordance_of(known)[1]),
+      if (length(known) && length(s$risk)) c(
         brier = over_repeats(s, function(risk) weighted.mean((known$y - risk)^2, known$w), s$risk),
         observed_to_expected = exp(over_repeats(s, function(risk) log(weighted.mean(known$y, known$w) / weighted.mean(risk, s$w)), s$risk))
       ),
