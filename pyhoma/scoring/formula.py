@@ -28,6 +28,7 @@ from pyhoma.wording import listing
 N_FACTORS = 3
 FEWEST_TO_SCALE = 10
 _CLIP = 3  # SDs, beyond which a value says no more about its neighbours
+_FAR_IF_POSITIVE = 7  # SDs, for most of a cohort's values
 _LOADING_UNIT = 0.2
 _LEAST_UNIQUE = 0.1  # of a column's variance
 
@@ -187,8 +188,9 @@ class Formula:
         values = x.values + self.design.offset * self.design.is_logged
         counts = np.count_nonzero(~np.isnan(values), axis=0)
         # Logs that were taken beforehand are shifted by other units, and not stretched.
-        far = (np.abs(values - self.mean) > NEAR_ZERO * self.sd) & (self.ranges.value[0] < 0)
-        far &= ~self.design.marking(self.curves)  # whose means are of scores
+        sds = np.where(self.ranges.value[0] < 0, NEAR_ZERO, _FAR_IF_POSITIVE)
+        as_given = ~(self.design.is_logged | self.design.marking(self.curves))
+        far = (np.abs(values - self.mean) > sds * self.sd) & as_given
         off = ((self.implausible(x) | far).sum(axis=0) > counts / 2) & (counts >= FEW)
         off |= self.ranges.median_outside(values)
         return list(itertools.compress(self.design.names, off & self.used))

@@ -90,7 +90,7 @@ def test_whoever_gets_no_score_is_excluded_and_counted():
 
 def test_other_units_are_refused_unless_the_cohort_is_scaled():
     other = cohort().eval("x0 = x0 * 1000")
-    with pytest.raises(DataError, match="'x0' are on another scale.*scale_separately"):
+    with pytest.raises(DataError, match=r"'x0' are on another scale.*scale_separately"):
         evaluate_model(MODEL, other, **COX)
     ours, plain = (
         evaluate_model(MODEL, t, **COX, scale_separately=True) for t in (other, cohort())

@@ -12,6 +12,7 @@ OF_OTHERS = {
     "plot_calibration", "plot_change", "plot_coefficients", "plot_cv_curve",
     "plot_decision_curve", "plot_predicted", "plot_roc", "plot_selection_frequency",
     "plot_classes", "plot_forest", "plot_subgroups", "plot_volcano", "plot_incidence",
+    "plot_score_associations",
 }  # fmt: skip
 
 

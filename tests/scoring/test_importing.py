@@ -101,8 +101,8 @@ SUPPLEMENTS = {
     "plain": "name,coefficient\n(Intercept),0.5\nx0,1.25\nx1,-0.002\nx2,0\n",
     "titled": "Table S2. The signature\n\nMetabolite;Class;β\nIntercept;;0,5\nx0;AA;1,25\n"
     "x1;AA;-0,002\n",
-    "typeset": "Metabolite\tCoefficient (95% CI)\tP\nConstant\t0.5 (0.1, 0.9)\t0.01\nAmino acids\t\t"
-    "\nx0\t1.25* (1.0 to 1.5)\t<0.001\nx1\t\u22122.0 \u00d7 10\u207b\u00b3\t0.2\nx2\t.\t\n",
+    "typeset": "Metabolite\tCoefficient (95% CI)\tP\nConstant\t0.5 (0.1, 0.9)\t0.01\nAmino acids"
+    "\t\t\nx0\t1.25* (1.0 to 1.5)\t<0.001\nx1\t\u22122.0 \u00d7 10\u207b\u00b3\t0.2\nx2\t.\t\n",
     "with errors": "term,estimate,std.error\n(Intercept),0.5,1\nx0,1.25,1\nx1,-0.002,1\n",
 }
 
@@ -176,5 +176,5 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     assert "cannot tell values in other units" in " ".join(capsys.readouterr().err.split())
     assert load_model("m.json").predict(NEW) == pytest.approx(NEW.eval("2 * x0 + log(x1)"))
     assert main(words.split()) == 2
-    with pytest.raises(DataError, match="needs 'x0'.*Did you mean 'x_0'"):
+    with pytest.raises(DataError, match=r"needs 'x0'.*Did you mean 'x_0'"):
         load_model("m.json").predict(NEW.rename(columns={"x0": "x_0"}))

@@ -58,7 +58,8 @@ other_units <- function(x, model) {
   values <- with_offset(x, model)
   sizes <- replace(abs(values), values == 0, NA)
   most <- function(cells, among, fewest) colSums(true_in(cells)) > colSums(!is.na(among)) / 2 & colSums(!is.na(among)) >= fewest
-  far <- abs(values - by_column(x, model$mean)) > by_column(x, 4 * model$sd) & by_column(x, model$plausible$low < 0 & !colnames(values) %in% names(model[["curves"]]))
+  far <- abs(values - by_column(x, model$mean)) > by_column(x, ifelse(model$plausible$low < 0, 4, 7) * model$sd)
+  far <- far & by_column(x, !colnames(values) %in% c(model$design$logged, names(model$curves)))
   off <- most(implausible(x, model) | far, values, 5) |
     most(sizes < by_column(x, model$plausible_median$low), sizes, 10) | most(sizes > by_column(x, model$plausible_median$high), sizes, 10)
   colnames(values)[off & counts_in(x, model)]
