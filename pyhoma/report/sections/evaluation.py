@@ -96,8 +96,8 @@ def _methods(study: EvaluationStudy, cite: Citations) -> Iterator[str]:
     model, settings, cohort = study.model, study.settings, study.prepared.train
     inputs = joined([counted(len(model.signature), "feature"), *model.design.covariates], 99)
     yield (
-        f"In {cohort.size}, the {study.score_name} was computed from {inputs} with the model's "
-        "fixed weights, without refitting."
+        f"We computed the {study.score_name} from {inputs} with the model's fixed weights, without "
+        "refitting."
     )
     if settings.scale_separately:
         yield "The features were first standardised by this cohort's own means and SDs."
@@ -123,4 +123,4 @@ def _methods(study: EvaluationStudy, cite: Citations) -> Iterator[str]:
         over = f", over the groups in {cohort.grouped_by}" if cohort.grouped_by else ""
         yield f"Standard errors were robust{over}."
     measures = [NAMES[metric] for metric in study.performance["metric"]]
-    yield f"The score's performance was measured by: {joined(measures, 99)}."
+    yield f"We report these measures of the score alone: {joined(measures, 99)}."

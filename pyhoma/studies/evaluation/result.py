@@ -11,6 +11,7 @@ from pyhoma.arrays import Floats
 from pyhoma.families import FAMILIES, Family
 from pyhoma.measures.assessment import CHANCE, NAMES
 from pyhoma.measures.scores import Scores
+from pyhoma.results import SIGNIFICANCE
 from pyhoma.scoring.cohorts import miscalibration
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies import MODEL_FILE
@@ -44,6 +45,7 @@ class EvaluationStudy(Study):
     calibration: pd.DataFrame | None = None
     decision_curve: pd.DataFrame | None = None
     incidence: pd.DataFrame | None = None
+    model_name: ClassVar[str] = "score"  # in a figure's legend
     other_models: ClassVar[None] = None  # to draw beside it, as a signature may have
     # feature, median_shift_sd, in_signature; the columns far from the training cohort's values
     scale: pd.DataFrame | None = None
@@ -152,7 +154,7 @@ class EvaluationStudy(Study):
             covariates = joined(list(self.settings.covariates), 99)
             sentence += f", adjusted for {covariates}; unadjusted, it is {_figure(first)}"
         return sentence + (
-            "." if last.p_value <= 0.05 else ". That is no evidence of an association."
+            "." if last.p_value <= SIGNIFICANCE else ". That is no evidence of an association."
         )
 
     def _quartiles(self) -> Iterator[str]:
@@ -170,7 +172,7 @@ class EvaluationStudy(Study):
         verdict = "" if row.lower > CHANCE[metric] else ", which is not clearly better than chance"
         if row.upper < CHANCE[metric] and not self.settings.same_outcome:
             verdict = ", so higher scores go with a lower outcome"
-        start = "For the score alone,"
+        start = "For the score alone, the"
         if self.settings.same_outcome:
             sample = "" if self.out_of_sample else " in sample"
             start = f"For {self.target} in {self._among()}, the model's{sample}"
