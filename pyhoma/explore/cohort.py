@@ -14,7 +14,7 @@ from pyhoma.explore.settings import CohortTableSettings
 from pyhoma.explore.significance import chi_squared_test, welch_test
 from pyhoma.notes import Kind
 from pyhoma.prepare.numeric import Record, numbers
-from pyhoma.prepare.transform import is_categorical, level_codes
+from pyhoma.prepare.transform import is_categorical, level_codes, root_mean_square
 from pyhoma.provenance import Provenance
 from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import Names, select
@@ -183,8 +183,8 @@ def _describe(values: Floats) -> Sequence[float]:
         return [np.nan] * 5
     # Measured from its first value, a constant column has an SD of exactly 0.
     shifted = values - values[0]
-    sd = shifted.std(ddof=1) if len(values) > 1 else np.nan
-    return [values[0] + shifted.mean(), sd, *np.quantile(values, [0.5, 0.25, 0.75])]
+    sd = root_mean_square(shifted - shifted.mean(), len(values) - 1) if len(values) > 1 else np.nan
+    return [values[0] + shifted.mean(), float(sd), *np.quantile(values, [0.5, 0.25, 0.75])]
 
 
 def _decimals(sds: Floats, means: Floats) -> int:

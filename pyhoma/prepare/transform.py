@@ -61,11 +61,21 @@ def standardise(values: Floats, *, in_place: bool = False) -> tuple[Floats, Floa
         means = means + shift
         z[gaps] = 0
     z[..., constant] = 0
-    squares = np.einsum("i...,i...->...", z, z)
-    sds = np.where(constant, 1, np.sqrt(squares / np.maximum(counts - 1, 1)))
+    sds = np.where(constant, 1, root_mean_square(z, np.maximum(counts - 1, 1)))
     z /= sds
     z[gaps] = np.nan
     return z, means, sds
+
+
+def root_mean_square(values: Floats, divisor: Ints | int) -> Floats:
+    """Down each column, also of values whose squares no float can hold."""
+    squares, unit = np.einsum("i...,i...->...", values, values), np.ones(values.shape[1:])
+    extreme = (squares < 1e-200) | (squares > 1e200)
+    if extreme.any() and values[..., extreme].any():
+        _, exponent = np.frexp(np.abs(values).max(axis=0))
+        unit = np.ldexp(0.5, exponent)
+        squares = np.square(values / unit).sum(axis=0)
+    return np.sqrt(squares / divisor) * unit
 
 
 def is_categorical(column: pd.Series) -> bool:

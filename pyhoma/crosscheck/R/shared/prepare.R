@@ -61,7 +61,8 @@ usable <- function(x) colSums(unknown(x)) / nrow(x$values) < settings$max_missin
 standardise <- function(x) {
   varying <- varies(x)
   mean <- apply(x, 2, mean, na.rm = TRUE)
-  sd <- ifelse(varying, apply(x, 2, sd, na.rm = TRUE), 1)
+  unit <- 2^floor(log2(apply(abs(x), 2, max, 0, na.rm = TRUE))) # so that no square leaves the range of a double
+  sd <- ifelse(varying, apply(t(x) / unit, 1, sd, na.rm = TRUE) * unit, 1)
   list(z = t((t(x) - mean) / sd * varying), mean = mean, sd = sd)
 }
 
