@@ -20,6 +20,7 @@ DESIGNS = {
     "8 groups": (8, False, False),
     "20 unequal groups": (20, True, False),
     "60 unequal groups": (60, True, False),
+    "120 unequal groups": (120, True, False),
     "200 groups": (200, False, False),
 }
 

@@ -35,7 +35,7 @@ def test_a_feature_with_gaps_is_the_single_fit_of_its_people(make):
 
 
 @each_model
-@pytest.mark.parametrize("groups", [None, np.arange(N) // 2, np.arange(N) // 10])
+@pytest.mark.parametrize("groups", [None, np.arange(N) % 110, np.arange(N) // 10])
 def test_units_batches_and_redundant_covariates_change_nothing(make, groups, monkeypatch):
     usual = regress_each(make(), X, Z, groups=groups)
     monkeypatch.setattr(each_feature, "_BATCH_CELLS", 1)

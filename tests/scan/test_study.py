@@ -120,7 +120,7 @@ def test_normal_scores_depend_on_ranks_alone():
 
 
 @pytest.mark.parametrize("family", [{}, {"outcome": "Event", "family": "binomial"}, COX])
-@pytest.mark.parametrize("n_groups", [8, 60])
+@pytest.mark.parametrize("n_groups", [8, 120])
 def test_groups_keep_the_level_of_the_test(family, n_groups):
     rng, size = np.random.default_rng(n_groups), 240 // n_groups
 

@@ -45,7 +45,7 @@ inverse_root <- function(m) with(eigen(m, symmetric = TRUE), vectors %*% (ifelse
 clustered <- function(model, d) {
   p <- parts(model, d)
   g <- length(unique(d$group))
-  if (g > 50) {
+  if (g > 99) {
     factor <- switch(family, cox = 1, binomial = g / (g - 1), g / (g - 1) * (nrow(d) - 1) / model$df.residual)
     shares <- rowsum((p$x %*% p$bread)^2 * p$working * d$w, d$group)
     return(list(v = factor * sandwich(p, d), df = pmin(colSums(shares)^2 / colSums(shares^2), g - 1)))

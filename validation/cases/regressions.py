@@ -63,7 +63,7 @@ def varied(given: Values, kinds: str) -> Values:
     x[given["category"] == given["category"][0], -1] = np.nan
     options = {
         "weights": ("weights", rng.uniform(0.5, 4, n)),
-        "many groups": ("groups", rng.integers(n // 3, size=n)),
+        "many groups": ("groups", rng.integers(n // 2, size=n)),
         "few groups": ("groups", rng.integers(12, size=n)),
         "interaction": ("by", rng.integers(3, size=n)),
     }

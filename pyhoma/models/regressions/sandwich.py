@@ -14,7 +14,7 @@ from pyhoma.arrays import Floats, Ints
 from pyhoma.models.regressions.batch import Batch
 from pyhoma.models.regressions.likelihoods import Likelihood
 
-FEW_GROUPS = 50
+FEW_GROUPS = 99  # With 60 of unequal size, the plain sandwich still rejects 6.5% at 5%.
 _SEEN = 0.999  # of a coefficient's variance, at the least
 _NOTHING = 1e-9  # of an eigenvalue, beside the largest
 

@@ -13,7 +13,7 @@ from pyhoma.errors import DataError
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import annotate, label, legend, notice
-from pyhoma.studies.scan.result import FDR, NO_CLASS, ScanStudy, by_evidence
+from pyhoma.studies.scan.result import FDR, NO_CLASS, ScanStudy, adjusted_for, by_evidence
 
 _ALL_SHOWN = 330  # features in a forest plot, and past that only the leading ones
 _LEADING = 45
@@ -47,7 +47,7 @@ def plot_forest(
     shown = final if len(final) <= most else by_evidence(final).head(_LEADING)
     if len(stages) > (_MOST_SERIES if len(shown) <= marks.ALL_NAMED else 2):
         stages = [stages[0], stages[-1]]
-    series = {name: study.part(study.estimates, outcome, name) for name in stages}
+    series = {adjusted_for(name): study.part(study.estimates, outcome, name) for name in stages}
     return _forest(study, outcome, shown, series, ax)
 
 
@@ -112,7 +112,7 @@ def plot_volcano(
             if len(named) < _MOST_LABELS and all(free):
                 annotate(ax, name, across, up, leftwards=across > 0)
                 named.append((across, up))
-        label(ax, _axis_name(study, outcome), "−log₁₀ p", stage)
+        label(ax, _axis_name(study, outcome), "−log₁₀ p", adjusted_for(stage))
         legend(ax, entries, columns=3)
     return ax
 
@@ -140,7 +140,7 @@ def plot_classes(
         ax.set_xlim(-100, 100)
         ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):g}"))
         cut = marks.cut_note(len(shown), len(table), "classes with most findings")
-        label(ax, "% of the class with q < 0.05", title=[stage, *cut])
+        label(ax, "% of the class with q < 0.05", title=[adjusted_for(stage), *cut])
         legend(ax, entries, columns=2)
     return ax
 

@@ -65,7 +65,7 @@ def _charts(study: ScanStudy, outcome: str, suffix: str) -> Iterator[Part]:
         "forest": (
             plots.plot_forest,
             "Estimates by feature",
-            f"The key says what each is adjusted for. {_MARKS}",
+            _MARKS,
         ),
         "volcano": (
             plots.plot_volcano,

@@ -113,7 +113,7 @@ class ScanStudy(Study):
 
     def _answer(self, outcome: str) -> Iterator[str]:
         table, stage = self.part(self.estimates, outcome), self.stages[-1]
-        adjusted = "Without adjustment" if stage == UNADJUSTED else f"Adjusted for {stage}"
+        adjusted = adjusted_for(stage)
         what = self.family.describe(self.outcomes[outcome])
         found, tested = by_evidence(table[table["q_value"] < FDR]), table["p_value"].count()
         if not tested:
@@ -155,6 +155,11 @@ class ScanStudy(Study):
                 names = joined(list(features.unique()))
                 stages = " at one stage or more" if len(self.stages) > 1 else ""
                 yield f"{about}No estimate{where}{stages} for {names}: {problem}."
+
+
+def adjusted_for(stage: str) -> str:
+    """A stage, as it opens a sentence."""
+    return "Without adjustment" if stage == UNADJUSTED else f"Adjusted for {stage}"
 
 
 def by_evidence(table: pd.DataFrame) -> pd.DataFrame:
