@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from pyhoma import DataError, correlations, homa_ir, simulate_cohorts
+from pyhoma.families import COX
+from pyhoma.target import Target
 
 
 def test_a_cohort_depends_on_the_seed_and_its_own_size_only():
@@ -45,3 +47,13 @@ def test_a_large_sample_shows_the_stated_truth():
     )
     assert (raw > 0.2).all()
     assert (net.abs() < 0.04).all()
+
+
+def test_diabetes_follows_the_stated_hazard_ratio():
+    cohorts = simulate_cohorts(n_train=20_000)
+    table, direct = cohorts.train, cohorts.truth.query("role == 'direct'")
+    logs = np.log(table[direct["feature"]])
+    score = (logs / logs.std()).to_numpy() @ direct["effect"]
+    x = np.column_stack([score / score.std(), table["Age"], table["Sex"] == "male", table["BMI"]])
+    fit = COX.fit(x, Target(table["Diabetes"].to_numpy(float), table["Years"].to_numpy()))
+    assert np.exp(fit.coefficients[0]) == pytest.approx(cohorts.diabetes_hazard_ratio, abs=0.06)

@@ -148,6 +148,8 @@ class Cox(Family):
                 f"At the horizon of {settings.horizon:g}, the AUC is {said('auc')}, and the "
                 f"observed risk is {said('observed_to_expected')} times the predicted."
             )
+        elif "auc" not in figures.index:
+            parts.append(f"Its follow-up gives no figures at the horizon of {settings.horizon:g}.")
         return " ".join(parts)
 
     def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
@@ -166,7 +168,7 @@ class Cox(Family):
         yield (
             f"At a horizon of {settings.horizon:g} after entry, the cumulative/dynamic AUC and the "
             "Brier score were weighted by the inverse probability of censoring, and predicted "
-            "risks were compared with Kaplan–Meier estimates. Competing events were censored."
+            "risks were compared with Kaplan–Meier estimates. Competing risks were not modelled."
         )
 
     def describe(self, outcome: Outcome) -> str:

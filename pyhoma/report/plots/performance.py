@@ -90,7 +90,7 @@ def plot_calibration(study: Judged, *, cohort: str | None = None, ax: Axes | Non
             entries.append((line, name))
         names = "Predicted probability", "Observed share"
         if horizon := study.settings.horizon:
-            names = f"Predicted risk by {horizon:g}", "Observed risk"
+            names = f"Predicted risk (horizon {horizon:g})", "Observed risk"
         label(ax, *names, heading(study, cohort))
         _zoom(ax, max((bins[["predicted", "upper"]].max().max() for *_, bins in curves), default=1))
         if cohort is None:

@@ -53,6 +53,8 @@ def charts(
         ),
     }
     for name in names:
+        if name in study.family.curves and getattr(study, name) is None:
+            continue  # No cohort reaches the horizon.
         plot, title, caption = known[name]
         yield Chart(name, title, sample, _by_cohort(study, plot), caption.strip())
 
