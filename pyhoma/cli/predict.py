@@ -48,6 +48,9 @@ def run(arguments: argparse.Namespace) -> None:
         )
     for reason, count in scores["reason"].value_counts().head(_REASONS_SHOWN).items():
         terminal.notice(f"No score for {counted(count, 'participant')}: {reason}.", "yellow")
+    if "risk" in scores and (count := (scores["risk"].isna() & scores["reason"].isna()).sum()):
+        why = "the entry is missing, or the horizon falls outside the times that the model followed"
+        terminal.notice(f"No risk for {counted(count, 'participant')}: {why}.", "yellow")
     if arguments.out:
         write_file(arguments.out, content, replace=False)
         terminal.notice(f"Scored {scores['score'].count():,} of {len(scores):,}: {arguments.out}")
