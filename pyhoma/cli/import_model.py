@@ -36,6 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     model.save(arguments.out)
     terminal.say(f"Imported from {model.source}.")
     terminal.show_table(model.terms())
+    if not model.design.names:
+        terminal.notice("At this penalty every coefficient is zero: all get one score.", "yellow")
     if not model.knows_its_columns:
         terminal.notice(
             "The model has no means or SDs, so it cannot tell values in other units, and will not "

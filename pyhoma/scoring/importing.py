@@ -179,8 +179,8 @@ def _design(fitted: Fitted, given: ImportSettings) -> tuple[Design, Floats]:
         _refuse(given, ("log_base", "log_offset"), "a model with logs")
     used = [name for name, weight in weights.items() if weight]
     levels = {name: labels for name, labels in levels.items() if any(dummies[name])}
-    if not used and not levels:
-        raise DataError("Every coefficient is zero. For an R model, name a smaller penalty.")
+    if not used and not levels and fitted.family is None:  # In R's, the penalty can do that.
+        raise DataError("The table has no coefficient other than zero. Check coefficient_column.")
     design = Design(
         tuple(name for name in used if name not in covariates),
         tuple(name for name in used if name in covariates),
@@ -217,7 +217,7 @@ def _formula(
 ) -> Formula:
     per_log = np.where(design.is_logged, np.log(float(given.log_base.replace("e", str(np.e)))), 1)
     stated = [fitted.moments.get(name, (np.nan, np.nan)) for name in design.names]
-    mean, sd = np.transpose(stated) * per_log
+    mean, sd = np.reshape(stated, (-1, 2)).T * per_log
     learnt = None if reference is None else _learnt(design, reference)
     per_sd = design.is_feature & (given.scaling in ("table", "reference"))
     if given.scaling == "reference":

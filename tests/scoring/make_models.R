@@ -15,7 +15,7 @@ for (family in names(y)) {
   cv <- suppressWarnings(cv.glmnet(x, y[[family]], family = family, alpha = 0.7, nfolds = 3))
   saveRDS(cv, paste0(family, ".rds"))
   type <- if (family == "cox") "link" else "response"
-  penalties <- list(min = "lambda.min", "1se" = "lambda.1se", "0.0123" = 0.0123, "0" = 0)
+  penalties <- list(min = "lambda.min", "1se" = "lambda.1se", "0.0123" = 0.0123, "0" = 0, "99" = 99)
   for (s in names(penalties)) expected[[paste(family, s)]] <- predict(cv, x, s = penalties[[s]], type = type)
 }
 

@@ -31,7 +31,7 @@ def assert_as_r(model, made, name):
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "cox"])
-@pytest.mark.parametrize("rule", ["min", "1se", 0.0123, 0])
+@pytest.mark.parametrize("rule", ["min", "1se", 0.0123, 0, 99])
 def test_cv_glmnet_scores_as_rs_predict(made, family, rule):
     model = import_model(made / f"{family}.rds", lambda_rule=rule)
     assert model.outcome.family == family
@@ -67,7 +67,6 @@ def test_carets_model_with_its_scaling_and_factors(made):
     ("file", "keywords", "message"),
     [
         ("gaussian.rds", {}, "name the penalty.*'min'.*'1se'"),
-        ("gaussian.rds", {"lambda_rule": 99}, "Every coefficient is zero"),
         ("gaussian.rds", {"lambda_rule": "min", "family": "cox"}, "is gaussian, and not cox"),
         ("gaussian.rds", {"lambda_rule": "min", "names": {"Vall": "V"}}, "Did you mean 'Val'"),
         ("gaussian.rds", {"lambda_rule": "min", "names": {"Val": "Leu"}}, "two of the model's"),

@@ -25,7 +25,7 @@ QUANTITIES = (
 def inputs(name: str, family: str) -> Values:
     x, y = package_data(name)
     complete = ~np.isnan(x).any(axis=1)
-    x, y = x[complete, :10], y[complete]
+    x, y = x[complete], y[complete]
     half = {"x": x[::2, 1:], "y": y[::2], "family": family}
     content = plain_r.run("_foreign_model", [half]).answers[0]["bytes"].astype(np.uint8).tobytes()
     others = {"x": x[1::2, 1:], "covariate": x[1::2, 0], "y": y[1::2]}
