@@ -33,7 +33,7 @@ from pyhoma.studies.associations.variables import Variables
 
 HALVINGS = 20
 # Held-out scores depend on each other, which no resample shows. With this quantile in place of the
-# 95% one, the intervals held the truth in 95% of simulated cohorts or more.
+# 95% one, the intervals held the truth in 94% of simulated cohorts or more.
 _QUANTILE = 0.975
 _COLUMNS = [
     *("before", "after", "added", "n_components", "explained_before", "explained_after"),
