@@ -11,16 +11,25 @@ import pandas as pd
 from pyhoma.prepare.codes import suspected_codes
 from pyhoma.prepare.homa import is_homa
 from pyhoma.provenance import Omission
-from pyhoma.reading.cells import batches, meanings
+from pyhoma.reading.annotations import described
+from pyhoma.reading.cells import batches, meanings, measurements
 from pyhoma.reading.columns import Names, fold
+from pyhoma.reading.controls import Controls, controls_in
+from pyhoma.reading.grid import ROW_NAME
 from pyhoma.reading.origin import REAL_VALUES, Origin, name_of, origin_of
+from pyhoma.reading.quality import cv_of, quality_table, with_classes, with_undetected
 from pyhoma.reading.spellings import Cells
 from pyhoma.results import Result
-from pyhoma.wording import listing
+from pyhoma.wording import joined, listing
 
 _SKEWED = 2  # above which a log is worth a thought
+_HIGH_CV = 0.3
 _FEW = 10  # distinct values, up to which a column is taken for categories
 _CLASS_NAMES = ("outcome", "class", "group", "diagnosis", "status", "label", "phenotype")
+_TURNED = (
+    "The rows differ in level far more than the columns do. If each column is a sample, set "
+    "samples_in to 'columns'."
+)
 _FACTS = (
     "type",
     "missing",
@@ -47,6 +56,7 @@ class Inspection(Result):
     features: tuple[str, ...]  # suggested, as names and first:last ranges
     left_out: tuple[Omission, ...]
     notes: tuple[str, ...]
+    quality: pd.DataFrame  # a row per feature: its shares missing and below the limit, and its CV
 
     def findings(self) -> list[str]:
         """The shape, then whatever needs a decision, then what reading did."""
@@ -60,8 +70,8 @@ class Inspection(Result):
         return [f"Read from {self.name}: {shape}.", *self._remarks(), *left_out, *self.notes]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The table of columns."""
-        return {"columns": self.columns}
+        """The table of columns, and that of the features' quality."""
+        return {"columns": self.columns, "quality": self.quality}
 
     def _remarks(self) -> list[str]:
         table = self.columns
@@ -74,6 +84,11 @@ class Inspection(Result):
             f"{table['below_limit'].sum():,} cells below a limit": table["below_limit"] > 0,
             f"Skew above {_SKEWED}, which log may tame": table["skew"] > _SKEWED,
         }
+        if "qc_cv" in table:
+            high = table["qc_cv"] > _HIGH_CV
+            remarks[f"A CV above {_HIGH_CV:.0%} in the QC samples ({high.sum():,}), for max_cv"] = (
+                high
+            )
         return [
             f"{remark}: {listing(table['column'][marked].tolist(), 3)}."
             for remark, marked in remarks.items()
@@ -82,31 +97,89 @@ class Inspection(Result):
 
 
 def inspect_table(table: pd.DataFrame) -> Inspection:
-    """Each column's type, missing and below-limit counts, range, skew and suspected codes."""
+    """Each column's type, missing and below-limit counts, range, skew and suspected codes.
+
+    `quality` has each feature's share missing and below the limit, and its CV over any QC samples.
+    """
     names, origin = Names.of(table).all, origin_of(table)
     id_column = origin.id_column if origin else None
+    ids = (id_column, ROW_NAME) if origin else ()
     real = set(table.attrs.get(REAL_VALUES, ()))
-    rows, codes = [], set[float]()
+    rows, codes, known = [], set[float](), described(table)
+    undetected = set(known.index[known["zero"] != ""]) if "zero" in known else set()
     for batch in batches(len(table), len(names)):
         part = table.iloc[:, batch]
         cells = meanings(part)
         for j, suspected in enumerate(suspected_codes(cells.values)):
             found = sorted(set(suspected) - real, reverse=True)
-            rows.append(_describe(part, cells, j, found, is_id=names[batch.start + j] == id_column))
+            rows.append(_describe(part, cells, j, found, is_id=names[batch.start + j] in ids))
             codes.update(found)
+            if names[batch.start + j] in undetected:
+                rows[-1]["below_limit"] += int((cells.values[:, j] == 0).sum())
     columns = pd.DataFrame(rows, columns=_FACTS)
     columns.insert(0, "column", names)
     outcome = _suggest_outcome(columns)
+    features = _suggest_features(columns, outcome, origin, known.index[known["id"] != ""])
+    controls, quality = controls_in(table), _quality(table, columns, features, outcome)
+    if quality["qc_cv"].notna().any():
+        columns["qc_cv"] = columns["column"].map(quality.set_index("feature")["qc_cv"])
+    notes = [*_repeated_ids(table, id_column), *_controls(controls), *_classes(known)]
+    if not (origin and origin.sources[0].transposed) and _seems_turned(table, columns):
+        notes.insert(0, _TURNED)
     return Inspection(
         name=name_of(table),
         n_rows=len(table),
-        columns=columns,
+        columns=with_classes(columns, table, "column"),
         codes=tuple(sorted(codes, reverse=True)),
         outcome=outcome,
-        features=_suggest_features(columns, outcome, origin),
+        features=features,
         left_out=origin.left_out if origin else (),
-        notes=(*_repeated_ids(table, id_column), *(origin.notes if origin else ())),
+        notes=(*notes, *(origin.notes if origin else ())),
+        quality=with_classes(quality, table),
     )
+
+
+def _quality(
+    table: pd.DataFrame, columns: pd.DataFrame, features: Sequence[str], outcome: str | None
+) -> pd.DataFrame:
+    """Of the suggested features, among the participants."""
+    readable = columns["column"][columns["type"].isin(["number", "empty"])]
+    chosen = Names.of(table).expand(features, "features")
+    names = [name for name in readable if name in chosen and name != outcome]
+    people = table.loc[~controls_in(table).rows] if names else table
+    parts = []
+    for batch in batches(len(table), len(names)):
+        x = measurements(people, names[batch])
+        x = with_undetected(table, x, np.ones(len(x.names), dtype=bool))
+        parts.append(quality_table(table, x, np.zeros(len(x.names))))
+    if not parts:
+        return pd.DataFrame(columns=["feature", "missing", "below_limit", "qc_cv"])
+    return pd.concat(parts, ignore_index=True).assign(qc_cv=cv_of(table, names))
+
+
+def _controls(controls: Controls) -> list[str]:
+    if not controls.rows.any():
+        return []
+    return [f"No study takes the {controls.counts()} that {listing(controls.columns, 3)} marks."]
+
+
+def _classes(known: pd.DataFrame) -> list[str]:
+    counts = Counter(filter(None, known["class"])).most_common()
+    if not counts:
+        return []
+    classes = joined([f"{name} ({count:,})" for name, count in counts], 12)
+    return [f"Classes, to choose as in 'class:{counts[0][0]}': {classes}."]
+
+
+def _seems_turned(table: pd.DataFrame, columns: pd.DataFrame) -> bool:
+    """Metabolites differ in level far more than people do. Here it is the rows that differ."""
+    positive = np.flatnonzero((columns["type"] == "number") & (columns["min"] >= 0))
+    if len(positive) < max(4, 0.6 * len(columns)) or len(table) < 4:
+        return False
+    values = pd.DataFrame(meanings(table.iloc[:500, positive[-200:]]).values)
+    logs = np.log(values.where(values > 0))
+    by_row, by_column = logs.median(axis=1), logs.median()
+    return bool(by_row.std() > max(0.5, 4 * (by_column - by_column.median()).abs().median()))
 
 
 def _repeated_ids(table: pd.DataFrame, id_column: str | None) -> list[str]:
@@ -114,7 +187,9 @@ def _repeated_ids(table: pd.DataFrame, id_column: str | None) -> list[str]:
         return []
     ids = table[id_column].dropna()
     repeated = ids[ids.duplicated()].unique().tolist()
-    return [f"Repeated IDs, which need groups or where: {listing(repeated, 3)}."] * bool(repeated)
+    if not repeated:
+        return []
+    return [f"Repeated IDs, which need groups or where: {listing(repeated, 3)}."]
 
 
 def _describe(
@@ -155,10 +230,14 @@ def _suggest_outcome(columns: pd.DataFrame) -> str | None:
 
 
 def _suggest_features(
-    columns: pd.DataFrame, outcome: str | None, origin: Origin | None
+    columns: pd.DataFrame, outcome: str | None, origin: Origin | None, annotated: pd.Index
 ) -> tuple[str, ...]:
-    """The longest run of one file's numeric columns, without categories or counters at its ends."""
+    """Those annotated, or else the longest run of one file's columns that look measured."""
     names = columns["column"]
+    if len(known := names[names.isin(annotated) & columns["type"].isin(["number", "empty"])]) > 1:
+        unbroken = known.index[-1] - known.index[0] == len(known) - 1
+        if unbroken and not known.duplicated().any():
+            return (f"{known.iloc[0]}:{known.iloc[-1]}",)
     usable = columns["type"].isin(["number", "empty"]) & (names != outcome)
     usable &= ~names.duplicated(keep=False) & ~names.map(is_homa).astype(bool)
     counter = columns["max"] - columns["min"] + 1 == columns["distinct"]

@@ -13,11 +13,13 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.reading.cells import batches, meanings
 from pyhoma.reading.grid import key_of
 from pyhoma.reading.spellings import matches
+from pyhoma.wording import counted, joined
 
 _GAP = "[ _.-]*"
 _QC = rf"(?:(?:pool(?:ed)?|[a-z]|ltr|intra|inter){_GAP})?qc|quality{_GAP}control"
 _AFTER = rf"(?:{_GAP}(?:level|pool(?:ed)?|sample|low|mid|medium|high|l|[0-9]+))*"
-_BLANK = rf"(?:[a-z]+{_GAP})?blank|blk|zero{_GAP}sample|double{_GAP}blank"
+_OF_BLANKS = "process|procedur(?:e|al)|extraction|solvent|method|instrument|matrix|double|water"
+_BLANK = rf"(?:(?:{_OF_BLANKS}){_GAP})?(?:blank|blk)|zero{_GAP}sample"
 # As a category, these mean what they say only among the types of sample.
 _TYPES = {
     "QC": rf"{_QC}|pool(?:ed)?|(?:sample|plate){_GAP}control|control|[cm]+trx",
@@ -26,12 +28,13 @@ _TYPES = {
 }
 _IN_AN_ID = {
     "QC": rf"(?:.*[^a-z])?(?:(?:{_QC})(?:[^a-z].*)?)|pool(?:ed)?{_AFTER}|control_sample.*",
-    "blank": rf"(?:.*[0-9_-])?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?",
+    "blank": rf"(?:.*[0-9_-] ?)?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?",
 }
 _FAILED = r".*(?:fail|pass|warn|flag).*"
 _SAMPLE = re.compile(r"(?:study|biological|real)?samples?|unknown|subject|specimen")
 _TYPE_COLUMN = re.compile(r"(?:sample|file|injection|analysis)type")
 _PROVINCES = {"on", "bc", "ab", "mb", "sk", "ns", "nb"}  # beside which QC is Quebec
+_NOUNS = {"QC": "QC sample", "blank": "blank", "standard": "standard"}
 _MOST_TYPES = 30
 _FEWEST_QC = 3  # for a CV
 
@@ -48,6 +51,11 @@ class Controls:
     def rows(self) -> Mask:
         """Those of any kind."""
         return self.kinds != ""
+
+    def counts(self) -> str:
+        """Such as '5 QC samples and 1 blank'."""
+        found = Counter(self.kinds)
+        return joined([counted(found[kind], noun) for kind, noun in _NOUNS.items() if found[kind]])
 
 
 def controls_in(table: pd.DataFrame) -> Controls:

@@ -17,7 +17,7 @@ from pyhoma.reading.cells import batches, label_of, meanings
 from pyhoma.reading.columns import suggest
 from pyhoma.reading.grid import Part, flatten, is_blank
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.reading.spellings import BELOW_LIMIT, EMPTY_BELOW, MISSING_NUMBER, NUMBER
+from pyhoma.reading.spellings import BELOW_LIMIT, EMPTY_BELOW, MISSING_NUMBER, NOT_DETECTED, NUMBER
 
 
 def without_tags(part: Part, settings: ReadSettings) -> Part:
@@ -47,7 +47,9 @@ def without_tags(part: Part, settings: ReadSettings) -> Part:
         notes.append(Kind.VENDOR_TAGS(file=part.name, count=int(tagged)))
     if empty:
         notes.append(Kind.VENDOR_BLANKS(file=part.name, count=int(empty)))
-    features = part.features.assign(zero="not detected") if undetected == "0" else part.features
+    features = part.features.drop(columns="zero", errors="ignore")
+    if undetected == "0":
+        features["zero"] = part.features.get("zero", NOT_DETECTED)
     return replace(part, columns=columns, features=features, notes=notes)
 
 

@@ -21,6 +21,7 @@ NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _LIMIT = r"(?:l?lo[dq]|m?dl|l\.o\.[dq]\.?|(?:detection )?limit)"
 BELOW = rf"(?:<=?|≤|below )\s*(?:{_LIMIT}|{NUMBER})|b(?:lq|ql|dl|ld|lo[dq])|not detected"
 BELOW_LIMIT = "<LOD"
+NOT_DETECTED = "not detected"
 EMPTY_BELOW = "<limit"  # an empty cell that was declared so, which holds for features alone
 
 

@@ -61,7 +61,7 @@ def as_book(part: Part) -> Book:
         for name, column in zip(part.names, part.columns, strict=True)
     ]
     table = pa.table(cells, names=[str(j) for j in range(len(cells))])
-    grid = Grid(part.name, table, np.arange(table.num_rows))
+    grid = Grid(part.name, table, np.arange(table.num_rows) + 1)
     return Book(part.name, {"": lambda: grid}, [""], notes=part.notes)
 
 

@@ -184,3 +184,37 @@ def test_rs_na_is_an_ordinary_nan(tmp_path, r):
     (tmp_path / "save.R").write_text('saveRDS(data.frame(x = c(1.5, NA)), "t.rds")')
     run_script(tmp_path / "save.R", cwd=tmp_path)
     assert np.isnan(read_table(tmp_path / "t.rds")["x"].to_numpy() * 2).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("name", ["t.parquet", "t.dta"])
+def test_a_32_bit_number_meets_its_cut_off(tmp_path, name):
+    frame = pd.DataFrame({"glucose": np.float32([5.5, 5.6, np.nan])})
+    if name == "t.dta":
+        frame.to_stata(tmp_path / name, write_index=False)
+    else:
+        frame.to_parquet(tmp_path / name)
+    assert read_table(tmp_path / name, where="glucose >= 5.6")["glucose"].tolist() == [5.6]
+
+
+def test_parquet_keeps_long_ids_and_local_dates(tmp_path):
+    midnight = pd.Timestamp("2020-01-01", tz="Asia/Tokyo")
+    parquet.write_table(pa.table({"id": [2**53 + 1, None], "t": [midnight] * 2}), tmp_path / "t.pq")
+    assert read_table(tmp_path / "t.pq").iloc[0].tolist() == [
+        "9007199254740993",
+        pd.Timestamp("2020-01-01"),
+    ]
+
+
+def test_ids_dates_and_odd_columns_from_r(r, tmp_path, write):
+    script = """
+        d <- data.frame(id = as.character(c(100000L, NA)), f = addNA(factor(c("a", NA))))
+        d$t <- as.POSIXct(c("2020-01-01", "2020-01-02"), tz = "Asia/Tokyo")
+        d$nested <- list(1:2, 3)
+        saveRDS(d, "d.rds", compress = FALSE)
+    """
+    run_script(write(script, "write.R"), cwd=tmp_path)
+    packed = pa.compress((tmp_path / "d.rds").read_bytes(), "zstd", asbytes=True)
+    table = read_table(write(packed, "z.rds"))
+    assert table.iloc[0].tolist() == ["100000", "a", pd.Timestamp("2020-01-01")]
+    assert table.iloc[1].isna().tolist() == [True, True, False]
+    assert "'nested' holds lists" in origin_of(table).notes[0]

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pyhoma import DataError, inspect_table, read_table
+from pyhoma import DataError, annotations_of, inspect_table, read_table
 from pyhoma.prepare.codes import check_codes
 from pyhoma.provenance import hash_tables
 from pyhoma.reading.cells import measurements
+from pyhoma.reading.columns import select
 from pyhoma.reading.origin import origin_of
 from validation import real_data
 
@@ -73,3 +74,40 @@ def test_biocrates(shared):
     expected = expected[expected["Sample type"] == "Sample"].loc[:, "C0":].astype(float)
     assert_same_numbers(table, expected)
     assert inspect_table(table).columns["below_limit"].sum() == 3569
+
+
+@pytest.mark.parametrize(
+    ("name", "samples", "features", "pair", "r"),
+    [
+        ("nightingale_v1_example.xlsx", 50, 12, ["non-HDL-C", "VLDL-C"], 0.384),
+        ("metabolon_v1.2_example.xlsx", 100, 104, None, None),
+        ("metabolon_v2_example.xlsx", 10, 8, None, None),
+        ("extraction_data_MxP_Quant_500.xlsx", 77, 862, ["C0", "C2"], 0.569),
+        ("MSDIAL_Alignment_result_LC-MS.txt", 5, 230, None, None),
+        ("FeatureMatrix.csv", 13, 3726, ["1458", "30"], 0.451),
+        ("A1_data.csv", 58, 102, None, None),
+        ("GastricCancer_NMR.xlsx", 140, 149, None, None),
+    ],
+)
+def test_vendors_exports(shared, name, samples, features, pair, r):
+    table = read_table(shared / "data/vendor" / name)
+    values = measurements(table, select(table, "class:*", role="features")).values
+    assert values.shape == (samples, features)
+    if pair:
+        assert table[pair].corr().iloc[0, 1] == pytest.approx(r, abs=5e-4)
+
+
+def test_the_cv_is_the_one_that_the_authors_printed(shared):
+    table = read_table(shared / "data/vendor/GastricCancer_NMR.xlsx")
+    found = inspect_table(table).quality.set_index("feature")["qc_cv"]
+    printed = annotations_of(table).loc[found.index, "QC_RSD"].astype(float)
+    np.testing.assert_allclose(100 * found, printed, rtol=1e-9)
+
+
+def test_nightingales_own_list_of_biomarkers(shared):
+    folder = shared / "data/nightingale"
+    table = read_table(
+        folder / "df_demo_metabolic_data.rda", annotations=folder / "df_NG_biomarker_metadata.rda"
+    )
+    assert len(select(table, "Total_C:S_HDL_TG_pct", role="features")) == 250
+    assert "Valine" in select(table, "class:Amino acids", role="features")

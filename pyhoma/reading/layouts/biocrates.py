@@ -11,6 +11,7 @@ from pyhoma.reading.grid import Grid, Part, is_blank, key_of
 from pyhoma.reading.layouts.blocks import samples_in_rows, skipped, with_tags
 from pyhoma.reading.layouts.rows import count_footer
 from pyhoma.reading.settings import ReadSettings
+from pyhoma.reading.spellings import NOT_DETECTED
 
 _LABEL = re.compile(r"(?:(?:analyte |metabolite )?class|[lu]?lo[dq]|op)\b.*", re.I)
 _NO_RESULT = (
@@ -38,10 +39,13 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
             break
         if row[corner]:
             about["class" if key_of(row[corner]).endswith("class") else row[corner]] = row
+    limits = [row for name, row in about.items() if key_of(name).startswith("lod")]
+    # A metabolism indicator is a sum or a ratio: it has no limit, and its zero is a value.
+    measured = [not limits or any(row[j] for row in limits) for j in range(len(names))]
+    unit = re.search(r"\[(.?(?:M|g/\w+|mol/[\w ]+))\]", " ".join([*grid.row(0), *about]))
     about |= _limits(about)
-    if unit := re.search(r"\[(.?(?:M|g/\w+|mol/[\w ]+))\]", " ".join([*grid.row(0), *about])):
-        kinds = about.get("class", [""] * len(names))
-        about["unit"] = ["" if "indicator" in kind.lower() else unit[1] for kind in kinds]
+    about["zero"] = [NOT_DETECTED if own else "" for own in measured]
+    about["unit"] = [unit[1] if unit and own else "" for own in measured]
     rows = np.arange(first, len(grid.rows))
     rows = rows[: len(rows) - count_footer(grid.take(rows))] if len(rows) else rows
     used = (j for j in range(corner + 1) if names[j] or not is_blank(grid.cells[j][first:]).all())
