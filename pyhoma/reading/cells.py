@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
@@ -120,6 +121,13 @@ def meanings(part: pd.DataFrame) -> Cells:
     for field, flat in vars(text).items():
         getattr(cells, field)[:, ~numeric] = flat.reshape((~numeric).sum(), len(part)).T
     return cells
+
+
+def containing(column: Any, pattern: str) -> Mask:
+    """The cells of an array of text in which a pattern occurs, in any case."""
+    text = column if isinstance(column.dtype, pd.StringDtype) else pd.array(column, dtype="string")
+    found = pc.match_substring_regex(pa.array(text), pattern, ignore_case=True)
+    return np.array(found.fill_null(False), dtype=bool)
 
 
 def _floats(part: pd.DataFrame) -> Floats:

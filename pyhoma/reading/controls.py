@@ -1,7 +1,7 @@
 """Quality-control samples, blanks and standards, known by how a table marks them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyhoma.arrays import Floats, Mask
-from pyhoma.reading.cells import batches, meanings
+from pyhoma.reading.cells import batches, containing, meanings
 from pyhoma.reading.grid import key_of
 from pyhoma.reading.spellings import matches
 from pyhoma.wording import counted, joined
@@ -30,6 +30,7 @@ _IN_AN_ID = {
     "QC": rf"(?:.*[^a-z])?(?:(?:{_QC})(?:[^a-z].*)?)|pool(?:ed)?{_AFTER}|control_sample.*",
     "blank": rf"(?:.*[0-9_-] ?)?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?",
 }
+_HINT = "qc|quality|blank|blk|pool|zero|control|trx|standard|std|cal|solvent"
 _FAILED = r".*(?:fail|pass|warn|flag).*"
 _SAMPLE = re.compile(r"(?:study|biological|real)?samples?|unknown|subject|specimen")
 _TYPE_COLUMN = re.compile(r"(?:sample|file|injection|analysis)type")
@@ -60,33 +61,34 @@ class Controls:
 
 def controls_in(table: pd.DataFrame) -> Controls:
     """By a category such as 'QC' or 'Blank', or by an ID such as 'QC_03'."""
-    kinds, materials = np.full((2, len(table)), "", dtype=object)
+    kinds, materials = np.zeros(len(table), dtype="U8"), defaultdict[int, str](str)
     columns = []
-    texts = [j for j, dtype in enumerate(table.dtypes) if dtype.kind == "O"]
+    texts = [j for j, dtype in enumerate(table.dtypes.tolist()) if dtype.kind == "O"]
     # Features with cells such as <LOD are text too, and lie between the samples' own columns.
     for j in texts if len(texts) < 80 else texts[:40] + texts[-40:]:
-        codes, levels = pd.factorize(table.iloc[:, j])
+        column = table.iloc[:, j]
+        if not containing(column.values, _HINT).any():
+            continue
+        codes, levels = pd.factorize(column)
         cells = pa.array(levels.astype(str), pa.large_string())
         cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
         marks = _marks(str(table.columns[j]), cells, len(table))
-        if marks is None or not (own := np.append(marks, "")[codes]).any() or own.all():
+        if marks is None or len(set((own := np.append(marks, "")[codes]) == "")) < 2:
             continue
         columns.append(str(table.columns[j]))
         kinds = np.where(kinds == "", own, kinds)
-        for row in np.flatnonzero(own == "QC"):
+        for row in np.flatnonzero(own == "QC").tolist():
             # QC Level 1 and QC Level 2 are two materials, but QC_1 and QC_2 are injections of one.
             materials[row] += re.sub(r"(?<!level )(?<!level)[0-9]+", "", str(cells[codes[row]]))
-    commonest = Counter(materials[kinds == "QC"]).most_common(1)
-    pool = (kinds == "QC") & (materials == (commonest[0][0] if commonest else None))
-    return Controls(kinds, tuple(columns), pool if pool.sum() >= _FEWEST_QC else kinds == "none")
+    pool = np.zeros(len(table), dtype=bool)
+    for commonest, count in Counter(materials.values()).most_common(1):
+        pool[[row for row in materials if materials[row] == commonest]] = count >= _FEWEST_QC
+    return Controls(kinds, tuple(columns), pool)
 
 
 def _marks(name: str, cells: pa.Array, height: int) -> np.ndarray | None:
     """The kind of control that each of a column's distinct cells marks."""
-    hint = "qc|quality|blank|blk|pool|zero|control|trx|standard|std|cal|solvent"
-    if not pc.any(pc.match_substring_regex(cells, hint)).as_py():
-        return None
-    marks = np.full(len(cells), "", dtype=object)
+    marks = np.zeros(len(cells), dtype="U8")
     if 2 * len(cells) > height:
         if matches(cells, "[a-z]{2,3}").mean() > 0.5:  # initials
             return None

@@ -101,6 +101,8 @@ def _find_separator(sample: list[str]) -> str:
     quoted = bool(sample) and sample[0].startswith('"')  # as R's write.table writes with spaces
     votes: dict[str, int] = {}
     for separator in "\t;|, ":
+        if not any(separator in line for line in sample):
+            continue
         width, lines = _usual_width(sample, separator)
         if width > 1 and (separator != " " or quoted or not votes):
             votes[separator] = lines
@@ -111,8 +113,10 @@ def _usual_width(sample: list[str], separator: str) -> tuple[int, int]:
     """The commonest number of cells in a line, and how many lines have it."""
     widths: Counter[int] = Counter()
     try:
-        for row in csv.reader(sample, delimiter=separator):
-            widths[len(row)] += 1
+        if any('"' in line for line in sample):
+            widths.update(map(len, csv.reader(sample, delimiter=separator)))
+        else:
+            widths.update(line.count(separator) + 1 for line in sample)
     except csv.Error:  # A cell past csv's limit: the wrong separator, or a stray quote.
         pass
     return max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))

@@ -1,6 +1,7 @@
 """What the steps of reading hand to each other."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -48,12 +49,10 @@ class Grid:
 
     def row_with(self, *markers: str) -> int | None:
         """The first row in which each of these patterns fits some cell's `key_of`."""
-        keys, rows = self._keys
-        found = set(rows.tolist())
-        for marker in markers:
+        keys, found = self._keys, set(range(_MARKED[0]))
+        for marker in map(re.compile, markers):
             if found:
-                fits = pc.match_substring_regex(keys, f"^(?:{marker})$")
-                found &= set(rows[np.array(fits)].tolist())
+                found &= {row for key in keys if marker.fullmatch(key) for row in keys[key]}
         return min(found, default=None)
 
     def column_with(self, row: int, marker: str) -> int:
@@ -61,13 +60,16 @@ class Grid:
         return next(j for j, cell in enumerate(self.row(row)) if re.fullmatch(marker, key_of(cell)))
 
     @cached_property
-    def _keys(self) -> tuple[pa.Array, Ints]:
-        """The words near the top left corner, and the row of each."""
+    def _keys(self) -> dict[str, list[int]]:
+        """The words near the top left corner, and the rows of each."""
         corner = self.cells.select(range(min(self.cells.num_columns, _MARKED[1])))[: _MARKED[0]]
         cells = flatten(corner.columns)
         words = np.flatnonzero(np.array(pc.match_substring_regex(cells, "[A-Za-z]{2}")))
         keys = pc.replace_substring_regex(pc.utf8_lower(cells.take(words)), "[^a-z0-9%]", "")
-        return keys, words % max(1, corner.num_rows)
+        rows = defaultdict(list)
+        for key, position in zip(keys.to_pylist(), words.tolist(), strict=True):
+            rows[key].append(position % corner.num_rows)
+        return rows
 
     def empty_rows(self) -> Mask:
         """The rows with nothing but spaces."""

@@ -6,13 +6,15 @@ A file's row is therefore named only while the column's checksum shows it to be 
 
 import dataclasses
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pyhoma.arrays import Ints, Mask
 from pyhoma.notes import Note
@@ -72,10 +74,12 @@ class _Tag(Carried):
     whole: int | None  # of everything that `read_table` returned; None for a part of it
 
 
-def attach(table: pd.DataFrame, origin: Origin, *, whole: bool = True) -> None:
-    """Record that `table`, as it is now, came from `origin`."""
+def attach(
+    table: pd.DataFrame, origin: Origin, *, whole: bool = True, columns: Sequence[Any] = ()
+) -> None:
+    """Record that `table`, as it is now, came from `origin`. Its `columns` save time."""
     table.attrs.pop(_KEY, None)
-    checksums = _checksums(table)
+    checksums = _checksums(table, columns)
     tag = _Tag(origin.path)
     tag.origin, tag.checksums = origin, dict(checksums)
     tag.whole = _fingerprint(table, checksums) if whole else None
@@ -140,15 +144,27 @@ def _tag(table: pd.DataFrame) -> _Tag | None:
     return tag if isinstance(tag, _Tag) else None
 
 
-def _checksums(table: pd.DataFrame) -> list[tuple[str, int]]:
-    bare = pd.DataFrame(table, copy=False)  # Without attrs, which each column would copy.
-    return [(str(name), _checksum(column)) for name, column in bare.items()]
+def _checksums(table: pd.DataFrame, columns: Sequence[Any] = ()) -> list[tuple[str, int]]:
+    # A table may store other arrays in another form.
+    if not columns or not all(
+        c.dtype.kind in "iuf" or isinstance(c.dtype, pd.StringDtype) for c in columns
+    ):
+        bare = pd.DataFrame(table, copy=False)  # Without attrs, which each column would copy.
+        columns = [column for _, column in bare.items()]
+    return list(zip(map(str, table.columns.tolist()), map(_checksum, columns), strict=True))
 
 
-def _checksum(column: pd.Series) -> int:
+def _checksum(column: Any) -> int:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return zlib.crc32(np.ascontiguousarray(column.to_numpy()).data)
-    return zlib.crc32(repr(column.tolist()).encode())
+        return zlib.crc32(np.ascontiguousarray(column).data)
+    if isinstance(column.dtype, pd.StringDtype):
+        cells = pa.chunked_array(pa.array(column)).cast(pa.large_string()).combine_chunks()
+        joined = pc.binary_join(
+            pa.LargeListArray.from_arrays([0, len(cells)], cells.fill_null("\1")),
+            pa.scalar("\0", pa.large_string()),
+        )
+        return zlib.crc32(joined[0].as_buffer())
+    return zlib.crc32(repr(pd.Series(column).tolist()).encode())
 
 
 def _fingerprint(table: pd.DataFrame, checksums: list[tuple[str, int]]) -> int:

@@ -1,20 +1,23 @@
 """Rows of a typed table that are no samples: totals, and annotations in no known layout."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.reading.cells import meanings
+from pyhoma.reading.cells import containing, meanings
 from pyhoma.reading.controls import controls_in
 from pyhoma.reading.grid import Part
+from pyhoma.reading.spellings import NUMBER
 from pyhoma.reading.summaries import summary_rows
 from pyhoma.wording import listing
 
 _LABEL = (
-    r"(?i)(?:^|\W)(?:(?:sub)?totals?|sum|summe|mean|average|avg|median|st\.? ?dev|gesamt"
+    r"(?:^|\W)(?:(?:sub)?totals?|sum|summe|mean|average|avg|median|st\.? ?dev|gesamt"
     r"|mittelwert|moyenne)(?:\W|$)|^(?:sd|sem?|cv|min(?:imum)?|max(?:imum)?|n|count)\W*$"
 )
 _EACH = 16  # columns looked at: so many at either end, and so many between
@@ -23,40 +26,46 @@ _CATEGORIES = 12
 
 def summaries_in(table: pd.DataFrame) -> Mask:
     """The rows that hold sums, means or the like of other rows."""
-    part = _some_columns(table)
-    values, categories = _numbers(part), list[Ints]()
-    labelled = np.zeros(len(table), dtype=bool)
-    for j in range(min(6, part.shape[1])):
-        column = part.iloc[:, j]
-        if column.dtype.kind != "O" and column.iloc[:50].nunique() > _CATEGORIES:
-            continue
-        codes, levels = pd.factorize(column)
-        if 1 < len(levels) <= min(_CATEGORIES, len(table) / 3):
-            categories.append(codes)
-        if column.dtype.kind == "O":
-            fits = np.append(levels.astype(str).str.contains(_LABEL), False)
-            counts = np.bincount(codes[codes >= 0], minlength=len(fits))
+    some = pd.DataFrame(table, copy=False).iloc[:, _positions(table.shape[1])]
+    return summaries_among([column.values for _, column in some.items()])
+
+
+def summaries_among(columns: Sequence[Any]) -> Mask:
+    """The same, of a table's columns as arrays."""
+    height, categories = len(columns[0]), list[Ints]()
+    labelled = np.zeros(height, dtype=bool)
+    for column in columns[:6]:
+        if len(set(column[:50].tolist())) <= _CATEGORIES:
+            codes, levels = pd.factorize(column)
+            if 1 < len(levels) <= min(_CATEGORIES, height / 3):
+                categories.append(codes)
+        if column.dtype.kind == "O" and (fits := containing(column, _LABEL)).any():
+            found = pd.Series(column[fits], dtype=object)
             # A label as common as the others is a category, such as average fitness.
-            labelled |= (fits & ((counts == 1) | (counts < 0.15 * len(table))))[codes]
-    return summary_rows(values, categories[:3], labelled)
+            labelled[fits] |= found.map(found.value_counts()).to_numpy() < max(2, 0.15 * height)
+    return summary_rows(_numbers(columns), categories[:3], labelled)
 
 
 def check_samples(part: Part) -> None:
     """Refuse what may be annotation: named unlike the samples, and with values unlike theirs."""
-    first = pd.Series(part.columns[0][:2000])
-    if first.dtype.kind != "O" or len(first) < 5:
+    if part.columns[0].dtype.kind != "O" or len(part.rows) < 5:
         return
+    start = [re.sub("[0-9]+", "0", str(cell)) for cell in part.columns[0][:2]]
+    if start[0] == start[1] and not part.transposed:
+        return
+    first = pd.Series(part.columns[0][:2000])
     forms = first.fillna("").astype(str).str.replace("[0-9]+", "0", regex=True)
     unlike = ~forms.duplicated(keep=False).to_numpy()
     if not part.transposed:
         unlike[1:] = False
     if not unlike.any():
         return
-    table = _some_columns(pd.DataFrame(dict(enumerate(c[:2000] for c in part.columns))))
-    unlike &= ~controls_in(table).rows
+    columns = [part.columns[j][:2000] for j in _positions(len(part.columns))]
+    texts = {j: column for j, column in enumerate(columns) if column.dtype.kind == "O"}
+    unlike &= ~controls_in(pd.DataFrame(texts)).rows
     numbered = forms.str.contains("0").to_numpy()
     stray = unlike & ~numbered & part.transposed & (numbered.mean() > 0.7)
-    values = _numbers(table)
+    values = _numbers(columns)
     leading = np.flatnonzero(unlike)[:20]
     for row in leading:
         others = np.delete(values, leading if unlike.mean() < 0.5 else row, axis=0)
@@ -85,27 +94,21 @@ def _lies_apart(row: Floats, others: Floats) -> bool:
     return bool(judged.sum() >= 4 and (far[judged].mean() > 0.7 or level))
 
 
-def _some_columns(table: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(table, copy=False).iloc[:, some_positions(table.shape[1])]
-
-
-def some_positions(width: int) -> list[int]:
+def _positions(width: int) -> list[int]:
     """The columns by which a row is judged."""
-    between = np.linspace(0, width - 1, _EACH).astype(int).tolist()
-    return sorted({*range(min(width, _EACH)), *between, *range(max(0, width - _EACH), width)})
+    if width <= 3 * _EACH:
+        return list(range(width))
+    between = np.linspace(_EACH, width - _EACH - 1, _EACH).astype(int).tolist()
+    return [*range(_EACH), *between, *range(width - _EACH, width)]
 
 
-def _numbers(part: pd.DataFrame) -> Floats:
-    """The columns of numbers. Text is parsed only if it starts with some."""
-    numeric = [
-        column.dtype.kind in "iuf"
-        or (
-            column.dtype.kind == "O"
-            and sum(bool(re.match(r"-?[0-9]+\.?[0-9]*$", str(c))) for c in column.iloc[:20]) > 1
-            and name != part.columns[0]
-        )
-        for name, column in part.items()
-    ]
-    if not any(numeric):
-        return np.empty((len(part), 0))
-    return meanings(part.loc[:, numeric]).values
+def _numbers(columns: Sequence[Any]) -> Floats:
+    """Those of the columns that hold numbers. Text is parsed only if it starts with some."""
+    found = []
+    for j in _positions(len(columns)):
+        column = columns[j]
+        if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
+            found.append(column)
+        elif j and sum(bool(re.fullmatch(NUMBER, str(c))) for c in column[:20].tolist()) > 1:
+            found.append(meanings(pd.DataFrame({0: column})).values[:, 0])
+    return np.array(found, dtype=float).reshape(len(found), len(columns[0])).T

@@ -16,6 +16,7 @@ _JUDGED = 400
 _END = 16  # rows at either end of a table that can be a block of statistics
 _CHANCE = 1e-4  # that a table's participant is taken for a summary
 _BEST = 1e-3  # the least chance that one column can show, so that one column never decides
+_LONGEST_BLOCK = 20_000
 _MOST_JUDGED = 200  # rows that pass the screen in vain, after which a search gives up
 
 
@@ -36,10 +37,10 @@ def summary_rows(
         table = _Table(values, categories)
         if labelled is not None and labelled.any():
             found |= table.labelled(labelled)
-        for search in (table.at_the_end, table.after_blocks):
+        for search in () if table.few else (table.at_the_end, table.after_blocks):
             for direction in (1, -1):
                 found[search(np.flatnonzero(~found)[::direction])] = True
-        found[table.anywhere(np.flatnonzero(~found))] = True
+        found[[] if table.few else table.anywhere(np.flatnonzero(~found))] = True
     if labelled is not None:  # Below a closing total, a label is enough.
         start = height - int(np.argmin((found | labelled)[::-1]))
         found[start:] = np.logical_or.accumulate(found[start:])
@@ -52,7 +53,7 @@ class _Table:
         spread = np.linspace(0, values.shape[1] - 1, _JUDGED // 2).astype(int)
         self.columns = np.union1d(spread, np.arange(min(values.shape[1], _JUDGED // 2)))
         self.values, self.categories = values, categories
-        rows = np.unique(np.r_[np.linspace(0, len(values) - 1, 30).astype(int)])
+        rows = np.linspace(0, len(values) - 1, min(30, len(values))).astype(int)
         sample = np.sort(values[np.ix_(rows, self.columns)], axis=0)
         distinct = (np.diff(sample, axis=0) > 0).sum(0)
         # A column that counts the rows is no measurement, and may count a row of totals too.
@@ -60,12 +61,14 @@ class _Table:
         self.counter = (np.diff(start, axis=0) == 1).all(0) & (len(values) > 6)
         best = np.argsort(np.where(self.counter, 1, -distinct), kind="stable")[:_PROBES]
         best = best[(distinct[best] > 0) & ~self.counter[best]]
-        probes = values[:, self.columns[best]]
+        probes = np.asfortranarray(values[:, self.columns[best]])
+        self.few = len(best) < 2  # too few columns for values alone to tell
         self.filled = np.isfinite(probes)
         self.probes = np.where(self.filled, probes, 0)
-        self.slack = _last_digit(sample[:, best]).min(0) + 0.02 * np.nanmedian(
-            np.abs(np.diff(sample[:, best], axis=0)), axis=0
-        ) * len(rows)
+        steps = np.sort(np.nan_to_num(np.diff(sample[:, best], axis=0)), axis=0)
+        # Wide enough for a mean that was rounded to fewer digits than the values have.
+        self.units = _last_digit(sample[:, best]).min(0)
+        self.slack = self.units + 0.6 * steps[len(steps) * 2 // 3]
 
     def near(self, rows: Ints, sums: Floats, counts: Floats) -> Mask:
         """The screen: whether these rows are about the sums, or the means, in the probes."""
@@ -73,6 +76,28 @@ class _Table:
         close = np.abs(cells - sums) <= self.slack * np.sqrt(counts)
         close |= np.abs(cells - sums / counts) <= self.slack
         return (close | ~filled).all(-1) & filled.any(-1) & (counts.max(-1, initial=0) > 1)
+
+    def screen(self, rows: Ints, *, running: bool) -> Ints:
+        """`near` for a long table, a probe at a time: against the rows before, or all others.
+
+        Against all others, one of them may be a row of means, which makes their sum too large.
+        """
+        left = np.arange(len(rows))
+        for j, slack in enumerate(self.slack):
+            cells, filled = self.probes[:, j][rows], self.filled[:, j][rows]
+            sums, counts = (a.cumsum()[left] if running else a.sum() for a in (cells, filled))
+            cells, filled = cells[left], filled[left]
+            sums, counts = sums - cells, counts - filled
+            means = sums / counts
+            gap = np.abs(cells - sums)
+            gap = gap if running else np.minimum(gap, np.abs(cells - sums + means))
+            gap = np.minimum(gap / np.sqrt(counts), np.abs(cells - means))
+            close = gap <= slack
+            close[close] = gap[close] <= _last_digit(cells[close]) + self.units[j]
+            left = left[close | ~filled]
+            if not len(left):
+                break
+        return left[self.filled[rows[left]].any(1) & ((left > 2) | (not running))]
 
     def groups(self, body: Ints) -> Iterator[Ints]:
         """All of the body, then each category's part of it."""
@@ -87,6 +112,8 @@ class _Table:
 
     def judge(self, row: int, body: Ints, tries: int) -> bool:
         """Whether the row holds the body's sums or means, beyond the luck of so many tries."""
+        if _BEST ** len(self.columns) * tries >= _CHANCE:
+            return False
         cells, others = self.cells([row])[0], self.cells(body)
         return _chance(cells, others, _sums_and_means(others)) * tries < _CHANCE
 
@@ -94,16 +121,15 @@ class _Table:
         """A closing block: sums or means of all or of a category, and other statistics of all."""
         stop = max(2, len(order) - _END)
         tail = order[stop:]
-        codes = [np.zeros(len(self.values), dtype=int), *self.categories]
         passed = np.zeros(len(tail), dtype=bool)
-        for own in codes:
-            for code in np.unique(own[order[:stop]]):
-                early, late = order[:stop][own[order[:stop]] == code], (own[tail] == code)[:, None]
-                totals = (
-                    a[early].sum(0) + np.cumsum(a[tail] * late, axis=0) - a[tail] * late
-                    for a in (self.probes, self.filled)
+        for own in (np.zeros(len(self.values), dtype=int), *self.categories):
+            for code, (sums, counts) in self._totals(own, order).items():
+                late = (own[tail] == code)[:, None]
+                # What the rows before each of the last ones add up to.
+                sums, counts = (
+                    (total - np.cumsum((cells[tail] * late)[::-1], axis=0)[::-1])[:, None]
+                    for total, cells in ((sums, self.probes), (counts, self.filled))
                 )
-                sums, counts = (total[:, None] for total in totals)
                 passed |= np.triu(self.near(tail, sums, counts)).any(1)
         for start in stop + np.flatnonzero(passed):
             body, block = order[:start], order[start:]
@@ -112,6 +138,16 @@ class _Table:
                 if any(sure):
                     return block[np.array(sure) | [self._any_statistic(r, body) for r in block]]
         return order[:0]
+
+    def _totals(self, codes: Ints, rows: Ints) -> dict[int, tuple[Floats, Floats]]:
+        """The probes' sums and counts, by category."""
+        own = np.zeros(len(codes), dtype=int)
+        own[rows] = codes[rows] + 2  # Code -1 is a category too.
+        sums, counts = (
+            np.column_stack([np.bincount(own, column) for column in cells.T])
+            for cells in (self.probes, self.filled)
+        )
+        return {n - 2: (sums[n], counts[n]) for n in range(1, len(sums)) if counts[n].any()}
 
     def _any_statistic(self, row: int, body: Ints, bar: float = 0.01) -> bool:
         cells = self.cells([row])[0]
@@ -136,18 +172,16 @@ class _Table:
         found, start, reach, vain = list[int](), 0, 256, 0
         while start < len(order) - 2 and vain < _MOST_JUDGED:
             rows = order[start : start + reach]
-            cells, filled = self.probes[rows], self.filled[rows]
-            passed = self.near(rows, cells.cumsum(0) - cells, filled.cumsum(0) - filled)
-            for at in np.flatnonzero(passed)[: _MOST_JUDGED - vain]:
+            for at in self.screen(rows, running=True)[: _MOST_JUDGED - vain]:
                 if self.judge(rows[at], rows[:at], 1 if found else len(order)):
                     found.append(rows[at])
                     start, reach = start + at + 1, 256
                     break
                 vain += 1
             else:
-                if start + reach >= len(order):
+                if start + reach >= len(order) or reach >= _LONGEST_BLOCK:
                     break
-                reach *= 32
+                reach = _LONGEST_BLOCK
         return found
 
     def anywhere(self, order: Ints) -> list[int]:
@@ -155,12 +189,7 @@ class _Table:
         found: list[int] = []
         for _ in range(2):  # A total hides a mean until it is gone.
             for group in self.groups(order):
-                cells, filled = self.probes[group], self.filled[group]
-                passed = self.near(group, cells.sum(0) - cells, filled.sum(0) - filled)
-                # With a row of means left in, the sum is one mean too large.
-                rest = (cells.sum(0) - cells) * (1 - 1 / (filled.sum(0) - filled))
-                twin = self.near(group, rest, filled.sum(0) - filled - 1)
-                for row in group[passed | twin][:_MOST_JUDGED]:
+                for row in group[self.screen(group, running=False)][:_MOST_JUDGED]:
                     body = group[group != row]
                     if self.judge(row, body, len(order)) or self._with_mean(row, body):
                         found.append(row)
@@ -176,9 +205,13 @@ class _Table:
 
     def _subtotals(self, order: Ints) -> list[int]:
         """Rows far above the rest that add up to its total, once or, with a grand total, twice."""
-        cells = np.abs(self.probes[order])
-        large = ((cells > 3 * np.median(cells, axis=0)) | ~self.filled[order]).all(1)
-        large &= self.filled[order].any(1)
+        whole = len(order) == len(self.probes)
+        cells = np.abs(self.probes if whole else self.probes[order])
+        filled = self.filled if whole else self.filled[order]
+        usual = np.median(cells[:: 1 + len(cells) // 1000], axis=0)
+        large = ((cells > 3 * usual) | ~filled).all(1) & filled.any(1)
+        if not large.any():
+            return []
         rows = order[large][np.argsort(-(cells[large] / cells.mean(0)).sum(1))][:_MOST_JUDGED]
         taken = self.probes[rows].cumsum(0)
         for times in (1, 2):
@@ -245,9 +278,9 @@ def _sums_and_means(body: Floats) -> list[tuple[Floats, Floats]]:
 def _last_digit(values: Floats) -> Floats:
     """The unit of each number's last digit, from 1 down."""
     unit = np.abs(values) * 1e-6  # as fine as a 32-bit number
-    for digits in range(9, -1, -1):
-        shown = np.abs(np.round(values, digits) - values) <= 1e-13 * np.abs(values)
-        unit = np.where(shown, np.maximum(10.0**-digits, np.abs(values) * 1e-6), unit)
+    scaled = values[..., None] * 10.0 ** np.arange(10)
+    shown = np.abs(np.rint(scaled) - scaled) <= 1e-13 * np.abs(scaled)
+    unit = np.where(shown.any(-1), np.maximum(10.0 ** -shown.argmax(-1), unit), unit)
     return np.where(np.isnan(unit), np.inf, unit)
 
 

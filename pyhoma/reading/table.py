@@ -24,7 +24,7 @@ from pyhoma.reading.naming import with_list
 from pyhoma.reading.numbers import with_types
 from pyhoma.reading.origin import REAL_VALUES, Origin, attach, origin_of
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.reading.strays import check_samples, some_positions, summaries_in
+from pyhoma.reading.strays import check_samples, summaries_among
 from pyhoma.settings import takes
 from pyhoma.wording import listing
 
@@ -68,7 +68,8 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
         table.attrs[REAL_VALUES] = list(settings.real_values)
     notes = tuple(note for part in parts for note in part.notes)
     sources = tuple(part.source() for part in parts)
-    attach(table, Origin(first, settings, sources, id_column, tuple(left_out), notes))
+    origin = Origin(first, settings, sources, id_column, tuple(left_out), notes)
+    attach(table, origin, columns=[column for part in parts for column in part.columns])
     return _filtered(table, settings) if settings.where else table
 
 
@@ -98,8 +99,7 @@ def _finish(part: Part, key: int | None, settings: ReadSettings) -> Part:
     part = without_tags(replace(part, key=key), settings)
     typed = _typed(part, settings)
     if not settings.is_plain:
-        some = some_positions(len(part.names))
-        totals = summaries_in(pd.DataFrame({j: typed.columns[j] for j in some}, copy=False))
+        totals = summaries_among(typed.columns)
         if totals.any():
             rows = which(part.rows[totals], "column" if part.transposed else "row")
             part.notes.append(Kind.TOTALS_SKIPPED(file=part.name, which=rows))

@@ -134,7 +134,7 @@ def test_an_unknown_row_is_not_taken_for_a_sample(tmp_path):
 
 def test_an_unknown_long_table_names_its_keyword(tmp_path):
     path = save(tmp_path, exports.long(["Who", "Analyte", "Class", "Dilution", "Result"]))
-    with pytest.raises(DataError, match="row for each 'Who' and 'Analyte'. Set long"):
+    with pytest.raises(DataError, match=r"row for each 'Who' and 'Analyte'. Set long"):
         read_table(path)
     table = read_table(path, long=["Who", "Analyte", "Result"])
     assert_whole(table)
@@ -209,7 +209,7 @@ def test_labels_can_be_recoded(read):
     content = "ID,Sex,Arm\nS1,Femal,f\nS2,Female,g\nS3,f,1\n"
     table = read(content, recode={"Femal": "Female", "Sex:f": "Female"}, where="Sex == Female")
     assert table["Arm"].tolist() == ["f", "g", "1"]
-    with pytest.raises(DataError, match="no cell is 'Femail'. Did you mean"):
+    with pytest.raises(DataError, match=r"no cell is 'Femail'. Did you mean"):
         read(content, recode={"Femail": "Female"})
 
 

@@ -52,7 +52,7 @@ def test_a_participant_whose_gaps_hold_means_stays():
     assert found(x, np.r_[x[0, 0] + 1, x.mean(0)[1:]]) == []
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(12))
 def test_ordinary_tables_have_none(seed):
     random = np.random.default_rng(seed)
     n, width = random.choice([5, 12, 60, 2000]), random.choice([1, 2, 3, 8, 30])

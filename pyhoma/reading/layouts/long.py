@@ -187,9 +187,20 @@ def check_not_long(part: Part) -> None:
     """Refuse a typed table that has a row for each sample and feature, in no known layout."""
     if part.widened or len(part.names) > _MOST_COLUMNS:
         return
+    texts = [j for j, column in enumerate(part.columns) if column.dtype.kind == "O"]
+    # A column of features repeats them, and holds more than sex does unless its name says so.
+    counts = {j: len(pd.unique(part.columns[j][:: 1 + len(part.rows) // 20_000])) for j in texts}
+    candidates = [
+        j
+        for j in texts
+        if counts[j] <= min(len(part.rows), 20_000) / 3
+        and (counts[j] >= _MANY or _OF_A_FEATURE.fullmatch(key_of(part.names[j])))
+    ]
+    if not candidates:
+        return
     table = pd.DataFrame(dict(enumerate(part.columns)), copy=False)
     values = [j for j, dtype in enumerate(table.dtypes) if dtype.kind in "fiu"]
-    for feature in (j for j, dtype in enumerate(table.dtypes) if dtype.kind == "O"):
+    for feature in candidates:
         features, levels = pd.factorize(table[feature])
         named = _OF_A_FEATURE.fullmatch(key_of(part.names[feature]))
         forms = {re.sub("[0-9]+", "", str(level)) for level in levels[:100]}
@@ -202,11 +213,11 @@ def check_not_long(part: Part) -> None:
                 continue
             measured = [j for j in values if j != sample and table[j].nunique() > len(ids)]
             measured.sort(key=lambda j: -table[j].nunique())
-            texts = [j for j in table if j not in values and table[j].nunique() > len(table) / 2]
-            if (measured or texts) and (
+            tagged = [j for j in table if j not in values and table[j].nunique() > len(table) / 2]
+            if (measured or tagged) and (
                 named or (measured and _differ(table[measured[0]], features))
             ):
-                columns = [part.names[j] for j in (sample, feature, (measured or texts)[0])]
+                columns = [part.names[j] for j in (sample, feature, (measured or tagged)[0])]
                 raise DataError(
                     f"{part.name} has a row for each {columns[0]!r} and {columns[1]!r}. Set long "
                     f"to the columns of sample, feature and value, such as {listing(columns)}; "
