@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Sequence
 
 from pyhoma.report.page import page_files
-from pyhoma.report.sections import record
+from pyhoma.report.sections import quality, record
 from pyhoma.studies.study import Study
 
 
@@ -14,4 +14,5 @@ def report_files(study: Study, figures: Sequence[str] = ()) -> dict[str, bytes]:
     title, *facts = page.heading(study)
     size = study.prepared.train.size
     subtitle = " · ".join(filter(None, [record.files(study.data), size, *facts]))
-    return page_files(title, subtitle, [*page.sections(study), record.provenance(study)], figures)
+    sections = [*page.sections(study), quality.quality(study), record.provenance(study)]
+    return page_files(title, subtitle, [quality.classed(one, study) for one in sections], figures)

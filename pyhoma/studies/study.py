@@ -1,7 +1,7 @@
 """What every study's result has, and all that the study file and the output folder ask of it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -11,6 +11,8 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.prepare.prepared import INTERNAL, TEST, Prepared
 from pyhoma.provenance import Provenance
+from pyhoma.reading.annotations import described
+from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import StudySettings
 from pyhoma.studies import KINDS
@@ -98,7 +100,21 @@ class Study(Result):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         left_out = {"left_out": self.provenance.left_out_table()}
-        return self.own_tables() | self.descriptions | left_out
+        tables = self.own_tables() | self.descriptions
+        if (quality := self.quality()) is not None:
+            tables["quality"] = quality
+        return {name: with_classes(table, self.data) for name, table in tables.items()} | left_out
+
+    def quality(self) -> pd.DataFrame | None:
+        """Each feature's share missing and below the limit, and its CV in QC; None if all are 0."""
+        table = self.prepared.quality
+        table = table[table["feature"].isin(self.prepared.design.features)].reset_index(drop=True)
+        return table if table.drop(columns="feature").any(axis=None) else None
+
+    def classes_of(self, features: Iterable[str]) -> list[str]:
+        """Each one's class, or ''."""
+        known = described(self.data)["class"].to_dict()
+        return [known.get(name, "") for name in features]
 
     def flows(self) -> dict[str, Flow]:
         """For each cohort, by name."""

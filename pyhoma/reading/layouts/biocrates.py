@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from pyhoma.errors import DataError
 from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.grid import Grid, Part, is_blank, key_of
@@ -28,7 +29,12 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     grid, header = found
     names = grid.row(header)
     ids = ("sampleidentification", "samplebarcode", "platebarcode")
-    key = next(j for name in ids for j in range(corner + 1) if key_of(names[j]) == name)
+    keys = (j for name in ids for j in range(corner + 1) if key_of(names[j]) == name)
+    if (key := next(keys, None)) is None:
+        raise DataError(
+            f"{grid.name} has its bar codes after the measurements. Give Biocrates' export as it "
+            "came, or set layout to 'general' and first_row to the first sample."
+        )
     statuses = [j for j in range(corner + 1, len(names)) if key_of(names[j]).endswith("status")]
     features = [j for j in range(corner + 1, len(names)) if names[j] and j not in statuses]
     about, first = {}, header + 1
@@ -39,6 +45,9 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
             break
         if row[corner]:
             about["class" if key_of(row[corner]).endswith("class") else row[corner]] = row
+    # Columns that were added to the export have no class.
+    added = {j for j in features if about and not any(row[j] for row in about.values())}
+    features = [j for j in features if j not in added]
     limits = [row for name, row in about.items() if key_of(name).startswith("lod")]
     # A metabolism indicator is a sum or a ratio: it has no limit, and its zero is a value.
     measured = [not limits or any(row[j] for row in limits) for j in range(len(names))]
@@ -49,7 +58,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     rows = np.arange(first, len(grid.rows))
     rows = rows[: len(rows) - count_footer(grid.take(rows))] if len(rows) else rows
     used = (j for j in range(corner + 1) if names[j] or not is_blank(grid.cells[j][first:]).all())
-    own = {j: names[j] or f"column_{j + 1}" for j in used}
+    own = {j: names[j] or f"column_{j + 1}" for j in (*used, *sorted(added))}
     part = samples_in_rows(grid, header, rows, own, features, about, key=list(own).index(key))
     part.notes.extend(skipped(grid, np.arange(header + 1, first), "as annotation"))
     if statuses:

@@ -8,23 +8,22 @@ from pyhoma.reading.settings import ReadSettings
 
 def read(book: Book, settings: ReadSettings) -> Part | None:
     """A zero is a peak that was not found."""
-    if (found := book.marked("alignmentid", "metabolitename|averagemz|averagertmin")) is None:
+    if (found := book.marked("alignmentid|averagertmin", "metabolitename|averagemz")) is None:
         return None
     grid, header = found
     names, row = grid.row(header), grid.row_with("class|filetype")
     if row is not None and row < header:
         corner = grid.column_with(row, "class|filetype")
+        above = [grid.row(row) for row in range(row, header)]
+        own = {cells[corner]: cells for cells in above if cells[corner]}
+        run = [j for j in range(len(names)) if j != corner and any(cells[j] for cells in above)]
+        samples = [j for j in run if key_of(above[-1][j]) not in ("average", "stdev")]
     elif spectra := [j for j, name in enumerate(names) if key_of(name).endswith("spectrum")]:
-        corner = spectra[-1]
+        own, run = {}, [j for j in range(spectra[-1] + 1, len(names)) if names[j]]
+        samples = run
     else:
         return None
-    own = blocks.variables_above(grid, header, corner)
-    last = grid.row(header - 1) if own else names
-    samples = [
-        j
-        for j in range(corner + 1, len(names))
-        if names[j] and key_of(last[j]) not in ("average", "stdev")
-    ]
-    about = {j: n for j, n in enumerate(names[: corner + 1]) if n and "spectrum" not in n.lower()}
+    facts = sorted(set(range(len(names))) - set(run))
+    about = {j: names[j] for j in facts if names[j] and "spectrum" not in names[j].lower()}
     part = blocks.samples_in_columns(grid, header, samples, {"Sample": names, **own}, about)
     return blocks.with_tags(part, undetected="0")

@@ -36,6 +36,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     features = [j for j in range(key + 1, len(names)) if names[j]]
     if about:
         about["description"] = above
+        features = [j for j in features if any(row[j] for row in about.values())]
     else:  # The bare table may have gained the study's own columns, on either side.
         last = [j for j in features if re.fullmatch(_LAST, key_of(names[j]))] or features
         features = [j for j in features if grid.column_with(header, _FIRST) <= j <= last[-1]]

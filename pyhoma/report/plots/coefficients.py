@@ -6,7 +6,7 @@ from matplotlib.patches import Patch
 
 from pyhoma.report.canvas import panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import label, legend, notice
+from pyhoma.report.plots.lettering import label, legend, name_classes, notice
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.wording import counted
 
@@ -19,6 +19,7 @@ def plot_coefficients(study: SignatureStudy, *, ax: Axes | None = None) -> Axes:
     unit = study.family.coefficient_unit(study.model.outcome)
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
+        name_classes(ax, study.classes_of(shown["feature"]))
         label(ax, f"Coefficient ({unit} per SD)", title=marks.cut_note(len(shown), len(chosen)))
         if shown.empty:
             ax.set_xticks([])
@@ -42,6 +43,7 @@ def plot_selection_frequency(study: SignatureStudy, *, ax: Axes | None = None) -
     refits = counted(study.n_refits, study.procedure.wording.refit)
     with panel(ax, 3.2, marks.rows_height(len(shown))) as ax:
         marks.name_rows(ax, list(shown["feature"]))
+        name_classes(ax, study.classes_of(shown["feature"]))
         ax.set_xlim(0, 100)
         title = marks.cut_note(len(shown), study.n_features, "most often chosen")
         title = title if len(shown) < len(table) else []

@@ -38,6 +38,15 @@ def name_ticks(axis: Axis, names: Iterable[object], **style: Any) -> None:
     axis.set_ticks(range(len(shown)), shown, **_PLAIN, **style)
 
 
+def name_classes(ax: Axes, classes: Sequence[str]) -> None:
+    """To the right of the rows at 0, 1, 2 and so on."""
+    for row, name in enumerate(classes):
+        if name:
+            place = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+            style = {"va": "center", "fontsize": "small", "color": "#555555", **place, **_PLAIN}
+            ax.annotate(shortened(name, _LONGEST_NAME * 2 // 3), (1, row), (5, 0), **style)
+
+
 def legend(ax: Axes, entries: Iterable[tuple[Artist, str]], *, columns: int = 1) -> None:
     """A legend below the axis label, where it hides no data, in as many `columns` as fit."""
     given = list(entries)

@@ -15,7 +15,7 @@ from pyhoma.errors import DataError
 from pyhoma.models.pls.target import QUANTITIES
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import annotate, label, legend, notice
+from pyhoma.report.plots.lettering import annotate, label, legend, name_classes, notice
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.stages import Stage
 from pyhoma.wording import counted
@@ -94,6 +94,8 @@ def plot_selectivity(
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
         draw_bars(ax, pattern, quantity, rows, shared_limits([pattern], quantity, rows))
         _label_cut(ax, pattern, quantity, rows)
+        if isinstance(result, AssociationStudy):
+            name_classes(ax, result.classes_of(pattern.features.index[rows]))
     return ax
 
 
@@ -145,7 +147,9 @@ def plot_profile(result: Fitted, *, stage: str | None = None, ax: Axes | None = 
     return ax
 
 
-def compare_stages(stages: Sequence[Stage], *, quantity: str = RATIO) -> list[Axes]:
+def compare_stages(
+    stages: Sequence[Stage], *, quantity: str = RATIO, classes: Sequence[str] = ()
+) -> list[Axes]:
     """A new figure with a panel per stage on shared axes; `quantity` as in `plot_selectivity`."""
     marks.pick("quantity", quantity, QUANTITIES)
     patterns = [Pattern.of_stage(stage) for stage in stages]
@@ -163,6 +167,8 @@ def compare_stages(stages: Sequence[Stage], *, quantity: str = RATIO) -> list[Ax
         for place, (ax, pattern) in enumerate(zip(axes, patterns, strict=True)):
             first = place % _COLUMNS == 0
             draw_bars(ax, pattern, quantity, rows, limits, named=first)
+            if classes and (place + 1 == len(axes) or (place + 1) % _COLUMNS == 0):
+                name_classes(ax, [classes[row] for row in rows])
             label(
                 ax,
                 quantity_name(quantity),

@@ -36,6 +36,10 @@ def heading(study: AssociationStudy) -> list[str]:
     ]
 
 
+def _classes(study: AssociationStudy) -> list[str]:
+    return study.classes_of(study.final.model.features.index)
+
+
 def sections(study: AssociationStudy) -> list[Section]:
     """From the findings to the methods."""
     summary = Table(
@@ -63,7 +67,7 @@ def _pattern(study: AssociationStudy) -> Iterator[Part]:
         "selectivity",
         "Selectivity ratios, stage by stage",
         "in sample",
-        figure_of(plots.compare_stages(list(study.stages.values()))[0]),
+        figure_of(plots.compare_stages(list(study.stages.values()), classes=_classes(study))[0]),
         f"{_HEADED} The percentages are of the variance of {outcome}. "
         "The ratio is the part of a feature's "
         f"variance that follows the pattern predicting {outcome}, over the rest. A bar to the "
@@ -118,7 +122,11 @@ def _importance(study: AssociationStudy) -> Iterator[Part]:
             "vip",
             "Variable importance in projection (VIP), stage by stage",
             "in sample",
-            figure_of(plots.compare_stages(list(study.stages.values()), quantity="vip")[0]),
+            figure_of(
+                plots.compare_stages(
+                    list(study.stages.values()), quantity="vip", classes=_classes(study)
+                )[0]
+            ),
             f"{_HEADED} VIP has no sign, and the dashed line at 1 is the average feature. {_BAND}",
         )
 
