@@ -235,6 +235,17 @@ class StudySettings:
     ]
     exclude: Annotated[Texts, Field(description="Columns to take out of the features.")] = ()
     where: Where = ()
+    keep_qc: Annotated[
+        bool, Field(description="Take samples marked as QC, blank or standard for participants.")
+    ] = False
+    max_cv: Annotated[
+        float | None,
+        Field(gt=0, le=5, description="Exclude features with a higher CV in QC samples, as 0.3."),
+    ] = None
+    max_below: Annotated[
+        float | None,
+        Field(ge=0, lt=1, description="Exclude features with a greater share below the limit."),
+    ] = None
     # Each study says which forms it takes.
     covariates: Annotated[Any, Role("a covariate"), Field(default_factory=tuple)]
     categorical: Annotated[

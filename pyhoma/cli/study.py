@@ -12,7 +12,17 @@ from pyhoma.studies import StudyKind
 from pyhoma.studyfile.plan import Plan, TableFile
 
 # The reading flags that describe one file, and so are not passed on to the external ones.
-_OWN = ("join", "where", "sheet", "header_row", "first_row")
+_OWN = (
+    "join",
+    "where",
+    "sheet",
+    "header_row",
+    "first_row",
+    "layout",
+    "samples",
+    "recode",
+    "strip_id",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser, kind: StudyKind) -> None:
@@ -56,7 +66,7 @@ def _external(arguments: argparse.Namespace, table: TableFile) -> dict[str, Tabl
     if not arguments.external:
         same_file = dataclasses.replace(table, settings=flags.reading(arguments, **own))
         return {"external": same_file} if own else {}
-    defaults = {name: getattr(ReadSettings, name) for name in _OWN}
+    defaults = {name: getattr(ReadSettings(), name) for name in _OWN}
     settings = flags.reading(arguments, **defaults | own)
     files = {}
     for word in arguments.external:

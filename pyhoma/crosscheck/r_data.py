@@ -12,9 +12,11 @@ import pandas as pd
 
 from pyhoma.crosscheck.studies import recipe_of
 from pyhoma.prepare.prepared import whole_cohort
-from pyhoma.reading.cells import label_of, labels
+from pyhoma.prepare.quality import control_kinds, with_gaps_missing
+from pyhoma.reading.cells import label_of, labels, meanings
 from pyhoma.reading.columns import Names
-from pyhoma.reading.spellings import MISSING
+from pyhoma.reading.quality import about
+from pyhoma.reading.spellings import BELOW_LIMIT, MISSING
 from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import used_columns
 
@@ -25,14 +27,33 @@ def r_files(study: Study) -> dict[str, bytes]:
     for cohort, table in study.given_tables.items():
         people = study.prepared.all[whole_cohort(cohort)]
         found = used_columns(study, table)
+        where = study.settings.where if table is study.data else ()
+        controls = control_kinds(table, where, study.settings) != ""
+        table = _as_studied(table, study, [found[n] for n in study.settings.features if n in found])
         positions = Names.of(table).positions(found.values())
         columns = (_for_r(table.iloc[:, position]) for position in positions)
         cohorts[cohort] = dict(zip(found, columns, strict=True))
+        if controls.any():
+            cohorts[cohort]["(control)"] = controls * 1.0
         if people.grouped_by:
             codes = pd.factorize(labels(table, people.grouped_by))[0]
             cohorts[cohort]["(group)"] = np.where(codes < 0, np.nan, codes + 1)
     files = {"data": cohorts, **recipe.data()}
     return {f"participants/{name}.rds": _rds(value) for name, value in files.items()}
+
+
+def _as_studied(table: pd.DataFrame, study: Study, features: list[str]) -> pd.DataFrame:
+    """R has no annotations, so a vendor's zero is written out as below the limit."""
+    table, marked = with_gaps_missing(table, study.settings), about(table, "zero", features)
+    if not (marked != "").any():
+        return table
+    columns = dict(enumerate(column for _, column in pd.DataFrame(table).items()))
+    for j in Names.of(table).positions(marked.index[marked != ""]):
+        if (zeros := meanings(columns[j].to_frame()).values[:, 0] == 0).any():
+            columns[j] = columns[j].astype(object).mask(zeros, BELOW_LIMIT)
+    written = pd.DataFrame(columns).set_axis(table.columns, axis=1)
+    written.attrs = table.attrs
+    return written
 
 
 def _rds(value: Any) -> bytes:

@@ -149,8 +149,7 @@ def _quality(
     people = table.loc[~controls_in(table).rows] if names else table
     parts = []
     for batch in batches(len(table), len(names)):
-        x = measurements(people, names[batch])
-        x = with_undetected(table, x, np.ones(len(x.names), dtype=bool))
+        x = with_undetected(table, measurements(people, names[batch]))
         parts.append(quality_table(table, x, np.zeros(len(x.names))))
     if not parts:
         return pd.DataFrame(columns=["feature", "missing", "below_limit", "qc_cv"])

@@ -12,7 +12,7 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_CELLS, check_limit
 from pyhoma.notes import Kind
-from pyhoma.prepare import independence, roles
+from pyhoma.prepare import independence, quality, roles
 from pyhoma.prepare.codes import check_codes
 from pyhoma.prepare.design import Design, find_columns
 from pyhoma.prepare.draft import Draft
@@ -41,7 +41,7 @@ _MANY = 0.2  # of the rows, to lose to gaps
 
 def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
     """Check every cohort, exclude whom the study cannot use, and align the features by name."""
-    draft = Draft(request.data, rules.name, request.settings.where)
+    draft = quality.participants(request.data, rules.name, request.settings.where, request.settings)
     settings = roles.resolve(draft, request.settings, rules)
     numeric = tuple(n for n in columns_in(settings.covariates) if n not in settings.categorical)
     measured = {*settings.features, *numeric}
@@ -52,7 +52,7 @@ def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
     drafts, cohorts = {TRAINING: draft}, {TRAINING: reader.training()}
     for name, table in request.external.items():
         try:
-            drafts[name] = Draft(table, name)
+            drafts[name] = quality.participants(table, name, (), request.settings)
             cohorts[name] = reader.external(drafts[name], cohorts[TRAINING])
         except DataError as error:
             raise DataError(f"In the {name} cohort: {error}") from None
@@ -70,7 +70,7 @@ def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
         hash_tables([request.data, *request.external.values()]),
         tuple(shareable(request.data, condition) for condition in settings.where),
     )
-    return prepared.without(unfit)
+    return quality.with_quality(prepared, request.data).without(unfit)
 
 
 @dataclasses.dataclass

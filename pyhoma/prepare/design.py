@@ -13,6 +13,7 @@ from pyhoma.arrays import Mask
 from pyhoma.prepare.transform import check_logs, dummy_code
 from pyhoma.reading.cells import Measurements, measurements
 from pyhoma.reading.columns import Names
+from pyhoma.reading.quality import with_undetected
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Design:
         """The features and the numeric covariates."""
         measured = (*self.features, *self.numeric)
         x = measurements(table, [columns[name] for name in measured if name in columns])
+        x = with_undetected(table, x, sum(name in columns for name in self.features))
         if logged := [columns[name] for name in self.logged if name in columns]:
             check_logs(x.values, x.names, pd.Index(x.names).isin(logged), self.offset, table)
         return _widened(x, measured, np.array([name in columns for name in measured], dtype=bool))

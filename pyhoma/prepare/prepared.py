@@ -85,6 +85,7 @@ class Prepared(Generic[S]):
     left_out: tuple[Omission, ...]
     notes: tuple[Note, ...]
     input_hash: str
+    quality: pd.DataFrame = dataclasses.field(default_factory=pd.DataFrame, kw_only=True)
     shareable_where: tuple[str, ...]
 
     @property

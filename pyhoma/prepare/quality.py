@@ -1,7 +1,9 @@
 """Quality control for a study: who is no participant, and which features were measured badly."""
 
 import contextlib
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,22 +11,63 @@ import pandas as pd
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind
 from pyhoma.prepare.draft import Draft
-from pyhoma.reading.cells import measurements
+from pyhoma.prepare.prepared import Prepared
+from pyhoma.reading.annotations import annotate, described
+from pyhoma.reading.cells import measurements, scan
 from pyhoma.reading.columns import Names
 from pyhoma.reading.controls import controls_in
+from pyhoma.reading.filters import apply_filters
 from pyhoma.reading.origin import name_of
-from pyhoma.reading.quality import cv_of, quality_table, with_undetected
+from pyhoma.reading.quality import about, annotated_cv, cv_of, quality_table, with_undetected
 from pyhoma.reading.spellings import EMPTY_BELOW
 from pyhoma.settings import StudySettings, columns_in, roles_of
 
+S = TypeVar("S", bound=StudySettings)
 
-def keep_participants(draft: Draft, settings: StudySettings) -> None:
-    """Exclude the marked QC samples, blanks and standards."""
+
+def participants(
+    table: pd.DataFrame, name: str, where: Iterable[str], settings: StudySettings
+) -> Draft:
+    """A cohort's draft, without the marked QC samples, blanks and standards."""
+    draft = Draft(table, name, where)
+    if settings.max_cv is not None:  # before those samples go
+        draft.table = with_cv(draft.table, table)
     draft.table = with_gaps_missing(draft.table, settings)
-    if settings.keep_qc or not (found := controls_in(draft.table)).rows.any():
-        return
-    draft.note(Kind.CONTROLS_EXCLUDED(kinds=found.counts(), columns=found.columns))
-    draft.exclude(found.rows, "marked as a QC sample, a blank or a standard")
+    if not settings.keep_qc and (found := controls_in(draft.table)).rows.any():
+        draft.note(Kind.CONTROLS_EXCLUDED(kinds=found.counts(), columns=found.columns))
+        draft.exclude(found.rows, "marked as a QC sample, a blank or a standard")
+    return draft
+
+
+def control_kinds(table: pd.DataFrame, where: Iterable[str], settings: StudySettings) -> np.ndarray:
+    """For each row of a table as it was given, the kind of control that `participants` found."""
+    kinds = np.zeros(len(table), dtype="U8")
+    if not settings.keep_qc:
+        chosen = apply_filters(table.reset_index(drop=True), where)[0]
+        kinds[chosen.index] = controls_in(chosen).kinds
+    return kinds
+
+
+def with_quality(prepared: Prepared[S], given: pd.DataFrame) -> Prepared[S]:
+    """With the features' quality in the training cohort. `given` still has its QC samples."""
+    x, features = prepared.train.x, prepared.design.features
+    notes = list(prepared.notes)
+    if x.below is not None and (count := _zeros(given, features)):
+        notes.append(Kind.ZEROS_UNDETECTED(count=count))
+    quality = quality_table(given, x, cv_of(given, features), len(features))
+    return dataclasses.replace(prepared, quality=quality, notes=tuple(notes))
+
+
+def _zeros(table: pd.DataFrame, features: Sequence[str]) -> int:
+    names = about(table, "zero", features).loc[lambda zero: zero != ""].index
+    return sum(int((cells.values == 0).sum()) for _, cells in scan(table, names))
+
+
+def with_cv(part: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
+    """Some of a table's rows or columns, with the CVs over its QC samples as an annotation."""
+    part = part.copy(deep=False)
+    annotate(part, annotated_cv(whole, described(whole) if len(described(whole)) else None))
+    return part
 
 
 def with_gaps_missing(table: pd.DataFrame, settings: StudySettings) -> pd.DataFrame:
@@ -44,24 +87,23 @@ def with_gaps_missing(table: pd.DataFrame, settings: StudySettings) -> pd.DataFr
     return table
 
 
-def well_measured(
-    draft: Draft, given: pd.DataFrame, features: Sequence[str], settings: StudySettings
-) -> tuple[str, ...]:
-    """The features that pass `max_cv` and `max_below`. `given` still has its QC samples."""
+def well_measured(draft: Draft, features: list[str], settings: StudySettings) -> list[str]:
+    """The features that pass `max_cv` and `max_below`."""
+    if settings.max_cv is None and settings.max_below is None:
+        return features
     failed = np.zeros(len(features), dtype=bool)
     if settings.max_cv is not None:
-        cv = cv_of(given, features)
+        cv = cv_of(draft.table, features)
         if np.isnan(cv).all():
             raise DataError(
-                f"max_cv: {name_of(given)} has fewer than three samples marked as QC, as by 'QC' "
+                f"max_cv: {name_of(draft.table)} has fewer than three samples marked 'QC' "
                 "in a column of sample types. Mark them, as with recode, or leave max_cv out."
             )
         failed = cv > settings.max_cv
         reason = f"a CV above {settings.max_cv:.0%} in the QC samples"
         draft.leave_out(np.array(features)[failed].tolist(), reason)
     if settings.max_below is not None:
-        x = measurements(draft.table, features)
-        x = with_undetected(draft.table, x, np.ones(len(features), dtype=bool))
+        x = with_undetected(draft.table, measurements(draft.table, features))
         shares = quality_table(draft.table, x, np.zeros(len(features)))["below_limit"].to_numpy()
         low = (shares > settings.max_below) & ~failed
         reason = f"below the limit in more than {settings.max_below:.0%} of participants"
@@ -69,4 +111,4 @@ def well_measured(
         failed |= low
     if failed.all():
         raise DataError("No feature passes max_cv and max_below. Raise them, or choose others.")
-    return tuple(name for name, fails in zip(features, failed, strict=True) if not fails)
+    return [name for name, fails in zip(features, failed, strict=True) if not fails]

@@ -35,6 +35,8 @@ def request(
     given, others = dict(keywords), _by_name(external)
     taken = {name for table in others.values() for name in Names.of(table).all}
     Names.of(data)  # refuses what is no table
+    if isinstance(given.get("covariates"), Mapping):
+        given["covariates"] = _whole_names(given["covariates"], Names.of(data).all)
     if is_list_like(given.get("groups")):
         data, given["groups"] = _as_column(data, given["groups"], "groups", taken)
     if "folds" in given:
@@ -44,6 +46,15 @@ def request(
                 data, given["folds"][n] = _as_column(data, folds, f"folds_{n + 1}", taken)
     others = {name: table.copy(deep=False) for name, table in others.items()}
     return Request(with_people(data), others, build(cls, given))
+
+
+def _whole_names(covariates: Mapping[str, Any], columns: Collection[str]) -> dict[str, Any]:
+    """A flag splits NAME=COLUMN, but a column can be named 'Sex (0=female, 1=male)'."""
+    found: dict[str, Any] = {}
+    for name, specs in covariates.items():
+        whole = f"{name}={specs}"
+        found |= {whole: whole} if whole in columns else {name: specs}
+    return found
 
 
 def _by_name(external: Any) -> dict[str, pd.DataFrame]:

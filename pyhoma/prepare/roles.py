@@ -14,6 +14,7 @@ from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.homa import homa_ir, is_homa
 from pyhoma.prepare.people import repeated_person
 from pyhoma.prepare.prepared import Rules
+from pyhoma.prepare.quality import well_measured
 from pyhoma.prepare.sources import sources_in
 from pyhoma.prepare.transform import categories
 from pyhoma.reading.columns import Names, check_roles
@@ -46,6 +47,7 @@ def resolve(draft: Draft, given: S, rules: Rules) -> S:
         settings = dataclasses.replace(settings, person=repeated_person(draft.table, taken))
     parts = _parts(draft, settings, names.expand(rules.wanted, "features"))
     features = _features(draft, chosen, names.expand(given.exclude, "exclude"), parts)
+    features = well_measured(draft, features, given)
     _check_parts(names, given, settings, features, parts)
     return dataclasses.replace(
         settings,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats
 from pyhoma.reading.annotations import described
 from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import Names
@@ -24,15 +24,30 @@ def about(table: pd.DataFrame, heading: str, names: Sequence[str]) -> pd.Series:
     return known[heading].reindex(own, fill_value="").set_axis(names)
 
 
-def with_undetected(table: pd.DataFrame, x: Measurements, features: Mask) -> Measurements:
-    """`x` with the features' zeros below the limit, where their vendor means them so."""
+def with_undetected(
+    table: pd.DataFrame, x: Measurements, features: int | None = None
+) -> Measurements:
+    """`x` with zeros below the limit where their vendor means them so, in its first `features`."""
     if "zero" not in described(table):
         return x
-    zeros = (x.values == 0) & features & (about(table, "zero", x.names) != "").to_numpy()
+    zeros = x.values == 0
+    zeros[:, :features] &= (about(table, "zero", x.names[:features]) != "").to_numpy()
+    zeros[:, len(x.names[:features]) :] = False
     if not zeros.any():
         return x
     x.values[zeros] = np.nan
     return replace(x, below=zeros if x.below is None else zeros | x.below)
+
+
+def annotated_cv(table: pd.DataFrame, features: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The annotations, with each column's CV over the QC samples if they lack it."""
+    if (features is not None and "qc_cv" in features) or not (
+        pool := controls_in(table).pool
+    ).any():
+        return features
+    cv = pd.Series(qc_cv(table, pool), index=table.columns.map(str)).dropna()
+    cv = cv[~cv.index.duplicated(keep=False)].map(repr).to_frame("qc_cv")
+    return cv if features is None else features.join(cv).fillna("")
 
 
 def cv_of(table: pd.DataFrame, names: Sequence[str]) -> Floats:
@@ -45,13 +60,17 @@ def cv_of(table: pd.DataFrame, names: Sequence[str]) -> Floats:
     return qc_cv(table.iloc[np.flatnonzero(pool), Names.of(table).positions(names)], pool[pool])
 
 
-def quality_table(table: pd.DataFrame, x: Measurements, cv: Floats) -> pd.DataFrame:
-    """A row per column of `x`. A number under its annotated limit counts as below it."""
-    below = np.zeros(len(x.names)) if x.below is None else x.below.mean(axis=0)
-    missing = np.isnan(x.values).mean(axis=0) - below
+def quality_table(
+    table: pd.DataFrame, x: Measurements, cv: Floats, features: int | None = None
+) -> pd.DataFrame:
+    """A row for each of the first `features` of `x`. A number under its LOD counts as below it."""
+    names, values = x.names[:features], x.values[:, :features]
+    below = np.zeros(len(names)) if x.below is None else x.below[:, :features].sum(axis=0)
+    missing = np.count_nonzero(np.isnan(values), axis=0) - below
     if "lod" in described(table):
-        below = below + (x.values < _numbers(about(table, "lod", x.names))).mean(axis=0)
-    return pd.DataFrame({"feature": x.names, "missing": missing, "below_limit": below, "qc_cv": cv})
+        below = below + (values < _numbers(about(table, "lod", names))).sum(axis=0)
+    shares = {"missing": missing / max(1, len(values)), "below_limit": below / max(1, len(values))}
+    return pd.DataFrame({"feature": names, **shares, "qc_cv": cv})
 
 
 def with_classes(frame: pd.DataFrame, table: pd.DataFrame, column: str = "feature") -> pd.DataFrame:

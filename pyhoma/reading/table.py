@@ -12,7 +12,6 @@ from pyhoma.errors import DataError
 from pyhoma.notes import Kind
 from pyhoma.provenance import Omission
 from pyhoma.reading.annotations import annotate
-from pyhoma.reading.controls import controls_in, qc_cv
 from pyhoma.reading.declared import recoded, without_codes, without_tags
 from pyhoma.reading.files import read_file, read_list
 from pyhoma.reading.filters import apply_filters
@@ -23,6 +22,7 @@ from pyhoma.reading.layouts.long import check_not_long
 from pyhoma.reading.naming import with_list
 from pyhoma.reading.numbers import with_types
 from pyhoma.reading.origin import REAL_VALUES, Origin, attach, origin_of
+from pyhoma.reading.quality import annotated_cv
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.reading.strays import check_samples, summaries_among
 from pyhoma.settings import takes
@@ -63,7 +63,7 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
 
     table = _frame(*parts)
     features = [part.features for part in parts if part.features is not None]
-    annotate(table, _with_cv_of(table, pd.concat(features) if features else None))
+    annotate(table, annotated_cv(table, pd.concat(features) if features else None))
     if settings.real_values:
         table.attrs[REAL_VALUES] = list(settings.real_values)
     notes = tuple(note for part in parts for note in part.notes)
@@ -139,18 +139,7 @@ def _annotated(parts: list[Part], settings: ReadSettings) -> list[Part]:
 
 
 def _with_cv(part: Part) -> Part:
-    return replace(part, features=_with_cv_of(_frame(part), part.features))
-
-
-def _with_cv_of(table: pd.DataFrame, features: pd.DataFrame | None) -> pd.DataFrame | None:
-    """The annotations, with each column's CV over the QC samples if they lack it."""
-    if (features is not None and "qc_cv" in features) or not (
-        pool := controls_in(table).pool
-    ).any():
-        return features
-    cv = pd.Series(qc_cv(table, pool), index=table.columns).dropna()
-    cv = cv[~cv.index.duplicated(keep=False)].map(repr).to_frame("qc_cv")
-    return cv if features is None else features.join(cv).fillna("")
+    return replace(part, features=annotated_cv(_frame(part), part.features))
 
 
 def _filtered(table: pd.DataFrame, settings: ReadSettings) -> pd.DataFrame:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.prepare.design import find_columns
+from pyhoma.prepare.quality import control_kinds, with_cv
 from pyhoma.reading.annotations import annotate, described
 from pyhoma.reading.columns import Names
 from pyhoma.reading.filters import parse_condition
@@ -45,7 +46,13 @@ def needed_tables(study: Study) -> list[pd.DataFrame]:
         part = table.iloc[:, names.positions(kept)].set_axis(kept, axis=1)
         for name in set(kept) - used:
             part[name] = np.nan
-        cut.append(part)
+        where = study.settings.where if table is study.data else ()
+        # In place of the columns that mark QC samples, as one of them may be the ID.
+        if (marked := (kinds := control_kinds(table, where, study.settings)) != "").any():
+            types = pd.Series(np.where(marked, kinds, "Sample"), part.index, name="(sample type)")
+            part = pd.concat([part, types], axis=1)
+            part.attrs = table.attrs
+        cut.append(with_cv(part, table))
     return cut
 
 

@@ -21,6 +21,8 @@ chosen_rows <- function(table) {
     )
     table <- table[which(met != condition$negated), , drop = FALSE]
   }
+  # QC samples, blanks and standards are no participants.
+  if ("(control)" %in% names(table)) table <- table[table[["(control)"]] == 0, , drop = FALSE]
   table
 }
 
