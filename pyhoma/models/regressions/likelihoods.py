@@ -120,13 +120,16 @@ class Cox(Likelihood):
         # Each event's tie, as a range of events; and the first event at which each is at risk.
         self._first, self._end = np.searchsorted(at, at), np.searchsorted(at, at, side="right")
         self._tied = bool((self._end - self._first > 1).any())
+        self._ties, self._tie = np.unique(self._first, return_inverse=True)
+        ends = [events[self._end - 1] + 1, *([events[self._first]] if self._tied else [])]
+        self._up_to = _Prefixes(np.array(ends), len(y))
         self._since = np.searchsorted(at, back)
-        self._entering: tuple[Ints, Ints, Ints] | None = None
+        self._entering: tuple[Ints, _Prefixes, Ints] | None = None
         if entry is not None:
             start = -entry[self.order]
             order = np.argsort(start, kind="stable")
             waiting = np.searchsorted(start[order], at, side="right")
-            self._entering = order, waiting, np.searchsorted(at, start)
+            self._entering = order, _Prefixes(waiting[None], len(y)), np.searchsorted(at, start)
 
     def derivatives(self, batch: Batch, link: Floats, weights: Floats) -> Derivatives:
         risks, gone, counts, totals = self._risks(link, weights)
@@ -170,13 +173,12 @@ class Cox(Likelihood):
 
     def _over_risk_sets(self, values: Floats, gone: Floats) -> Floats:
         """Per event, the sum over those at risk."""
-        running = _running(values)
-        sums = running.take(self._events[self._end - 1] + 1, axis=-1)
+        sums, *before_tie = self._up_to.sums(values)
         if self._tied:
-            sums -= gone * (sums - running.take(self._events[self._first], axis=-1))
+            sums -= gone * (sums - before_tie[0])
         if self._entering:
             order, waiting, _ = self._entering
-            sums -= _running(values.take(order, axis=-1)).take(waiting, axis=-1)
+            sums -= waiting.sums(values.take(order, axis=-1))[0]
         return sums
 
     def _while_at_risk(self, values: Floats, gone: Floats) -> Floats:
@@ -192,8 +194,7 @@ class Cox(Likelihood):
 
     def _over_ties(self, values: Floats) -> Floats:
         """Per event, the sum over the events at its time."""
-        starts, tie = np.unique(self._first, return_inverse=True)
-        return np.add.reduceat(values, starts, axis=-1).take(tie, axis=-1)
+        return np.add.reduceat(values, self._ties, axis=-1).take(self._tie, axis=-1)
 
 
 def expit(link: Floats) -> Floats:
@@ -205,6 +206,23 @@ def logit(probabilities: Floats) -> Floats:
     """The log odds, finite even at 0 and 1."""
     held = np.clip(probabilities, 1e-15, 1 - 1e-15)
     return np.log(held) - np.log1p(-held)
+
+
+class _Prefixes:
+    """Sums of the first so many of `length` values, for each row of `counts`."""
+
+    def __init__(self, counts: Ints, length: int) -> None:
+        starts = np.union1d(counts[counts < length], [0])
+        # Running sums are slow, so the values between two counts are added first if they are many.
+        self._starts = starts if 4 * len(starts) < length else None
+        self._places = counts if self._starts is None else np.searchsorted(starts, counts)
+
+    def sums(self, values: Floats) -> list[Floats]:
+        """Along the last axis."""
+        if self._starts is not None:
+            values = np.add.reduceat(values, self._starts, axis=-1)
+        running = _running(values)
+        return [running.take(places, axis=-1) for places in self._places]
 
 
 def _running(values: np.ndarray) -> Floats:
