@@ -42,6 +42,12 @@ REFERENCES = {
         "Therneau TM and Grambsch PM (2000). Modeling Survival Data: Extending the Cox Model. "
         "Springer, New York.",
     ),
+    "FDR": Reference(
+        "Benjamini and Hochberg 1995",
+        "Benjamini Y and Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+        "powerful approach to multiple testing. Journal of the Royal Statistical Society Series B "
+        "57:289–300. doi:10.1111/j.2517-6161.1995.tb02031.x",
+    ),
     "DeLong": Reference(
         "DeLong et al. 1988",
         "DeLong ER, DeLong DM and Clarke-Pearson DL (1988). Comparing the areas under two or "

@@ -55,6 +55,7 @@ def test_several_outcomes_are_each_scanned_in_their_own_participants(together, a
     each = pd.concat([scan(table, **one).estimates for one in apart], ignore_index=True)
     pd.testing.assert_frame_equal(study.estimates, each)
     assert [len(o.names) for o in study.provenance.left_out] == [10]
+    assert [sum(n for _, n in f.exclusions) for f in study.flows().values()] == [0, 10]
     again = metabolite_scan(table, **study.provenance.settings)
     pd.testing.assert_frame_equal(again.estimates, each)
 

@@ -181,7 +181,7 @@ def _methods(study: ScanStudy, cite: Citations) -> Iterator[str]:
         yield f"Standard errors were made robust{groups} by {method}."
     yield (
         "The false discovery rate among the features of each outcome and model was controlled at "
-        f"{FDR:.0%} by Benjamini and Hochberg's method."
+        f"{FDR:.0%} {cite('FDR')}."
     )
     if settings.by:
         yield (

@@ -1,7 +1,7 @@
 """The result of a scan."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from pyhoma.prepare.prepared import Prepared
 from pyhoma.results import format_cell
 from pyhoma.studies.adjustments import UNADJUSTED, stage_name
 from pyhoma.studies.scan.settings import OneOutcome, ScanSettings
-from pyhoma.studies.study import Study
+from pyhoma.studies.study import Flow, Study
 from pyhoma.wording import counted, joined
 
 FDR = 0.05
@@ -91,6 +91,22 @@ class ScanStudy(Study):
     def measure(self, outcome: str) -> str:
         """What `as_reported` gives."""
         return self.family.ratio or f"difference in {self.family.describe(self.outcomes[outcome])}"
+
+    def flows(self) -> dict[str, Flow]:
+        """One for each set of outcomes that share their exclusions, under the first one's name."""
+        each = {
+            outcome: flow
+            for outcome, prepared in self.by_outcome.items()
+            for flow in Study.flows(replace(self, prepared=prepared)).values()
+        }
+        flows = {}
+        for outcome, flow in each.items():
+            alike = [name for name, other in each.items() if other == flow]
+            if len(alike) == len(each):
+                return super().flows()
+            if outcome == alike[0]:
+                flows[outcome] = flow._replace(title=f"The cohort for {joined(alike, 3)}")
+        return flows
 
     def answer(self) -> list[str]:
         return [sentence for outcome in self.outcomes for sentence in self._answer(outcome)]
