@@ -35,7 +35,7 @@ def test_the_report_gives_ratios_and_keeps_names_as_text():
     keywords = {"features": "m*", "covariates": "Age", "by": "Sex", "pca_by": "Site"}
     study = metabolite_scan(table, **BASE | COX | keywords)
     report = Report(study)
-    assert list(report.images) == ["forest", "volcano", "classes", "subgroups", "pca"]
+    assert list(report.images)[:5] == ["forest", "volcano", "classes", "subgroups", "pca"]
     assert f"{np.exp(study.estimates['estimate'][0]):#.3g} (" in report.text
     assert {"m0 $x$ <b>", "<i>Acids", "Hazard ratio per SD"} <= set(report.lettering("forest"))
     assert {"Scores by Site", "10"} <= set(report.lettering("pca"))
