@@ -1,12 +1,16 @@
 """Checks that the wrappers make before anything goes to R."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
-from typing import Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from r_bridge.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats: TypeAlias = NDArray[np.float64]
 SampleKind = Literal["rejection", "rounding"]
@@ -26,8 +30,29 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
     return floats
 
 
-def as_events(values: ArrayLike) -> Floats:
-    """A 0 or 1 per row, with at least two of each, as a variance needs."""
+def as_classes(values: Any, name: str, levels: Sequence[Any] | None = None) -> "pd.Categorical":
+    """A class for each row. R would leave out a row whose label is missing or not in `levels`."""
+    import pandas as pd
+
+    if np.ndim(values) != 1:
+        raise InputError(f"{name} must hold one label per row; got the shape {np.shape(values)}.")
+    classes = pd.Categorical(values).remove_unused_categories()
+    if (missing := np.flatnonzero(classes.isna())).size:
+        raise InputError(f"{name} has no label in row {missing[0] + 1}. Leave the row out.")
+    found = list(classes.categories)
+    if levels is not None and (set(levels) != set(found) or len(levels) != len(found)):
+        raise InputError(f"{name} has the labels {found}, but {list(levels)} were given.")
+    if len(found) < 2:
+        raise InputError(f"{name} needs two classes or more; got {found}.")
+    return classes if levels is None else classes.set_categories(list(levels))
+
+
+def as_events(values: ArrayLike, levels: Sequence[Any] | None = None) -> Floats:
+    """A 0 or 1 per row, with at least two of each, as a variance needs. `levels` name them."""
+    if levels is not None:
+        if len(levels) != 2:
+            raise InputError(f"Name two labels, the controls' and the cases'; got {levels!r}.")
+        values = as_classes(values, "events", levels).codes
     events = as_numbers(values, "events")
     if events.ndim != 1 or not np.isin(events, (0, 1)).all():
         raise InputError("events must hold a 0 or a 1 for each row.")
@@ -65,6 +90,12 @@ def check_choice(value: object, choices: Any, name: str) -> None:
     if value not in get_args(choices):
         known = " or ".join(map(repr, get_args(choices)))
         raise InputError(f"{name} must be {known}; got {value!r}.")
+
+
+def check_count(count: int, name: str, least: int = 1) -> None:
+    """Refuse a count that R would round."""
+    if not isinstance(count, Integral) or int(count) < least:
+        raise InputError(f"{name} must be a whole number from {least} up; got {count!r}.")
 
 
 def check_seed(seed: int, sample_kind: SampleKind) -> None:

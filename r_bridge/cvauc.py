@@ -1,11 +1,13 @@
 """cvAUC: the mean AUC over folds, with the interval of LeDell, Petersen and van der Laan (2015)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from r_bridge import session
+from r_bridge import runtime, session
 from r_bridge.checks import Floats, as_events, check_level, per_row
 from r_bridge.errors import InputError
 
@@ -22,27 +24,47 @@ class FoldAverage:
 
 
 def cv_auc(
-    events: ArrayLike, scores: ArrayLike, folds: ArrayLike, *, level: float = 0.95
+    events: ArrayLike,
+    scores: ArrayLike,
+    folds: ArrayLike,
+    *,
+    level: float = 0.95,
+    ids: ArrayLike | None = None,
+    label_ordering: Sequence[Any] | None = None,
 ) -> FoldAverage:
-    """One round of cross-validation: each row appears once, with its fold's number or name."""
-    events = as_events(events)
+    """One round of cross-validation: each row appears once, with its fold's number or name.
+
+    `events` are 0 and 1, or the two labels in `label_ordering`, controls first. Where people have
+    several rows, `ids` says whose each is, and the interval is that of `ci.pooled.cvAUC`.
+    """
     check_level(level)
+    rows, _ = _rows(events, scores, folds, label_ordering)
+    people = None if ids is None else _people(ids, rows["folds"])
+    found = session.compute("cvauc_interval", **rows, ids=people, level=level)
+    places = rows["folds"] + 1j * rows["scores"]  # a fold and a score, as one value to compare
+    ties = np.intersect1d(places[rows["events"] == 0], places[rows["events"] == 1]).size > 0
+    return FoldAverage(**found, ties=ties)
+
+
+def fold_aucs(
+    events: ArrayLike,
+    scores: ArrayLike,
+    folds: ArrayLike,
+    *,
+    label_ordering: Sequence[Any] | None = None,
+) -> dict[Any, float]:
+    """`cvAUC(...)$fold.AUC`, by each fold's number or name, in sorted order."""
+    rows, names = _rows(events, scores, folds, label_ordering)
+    return dict(zip(names.tolist(), session.compute("cvauc_by_fold", **rows), strict=True))
+
+
+def _rows(
+    events: ArrayLike, scores: ArrayLike, folds: ArrayLike, labels: Sequence[Any] | None
+) -> tuple[dict[str, Any], NDArray[Any]]:
+    """The arguments for R, and the folds' names. Folds that have no AUC are refused."""
+    events = as_events(events, labels)
     scores = per_row(scores, events, "scores")
-    numbers = _number_folds(folds, events)
-    found = session.call("cvauc_interval", events=events, scores=scores, folds=numbers, level=level)
-    places = numbers + 1j * scores  # a fold and a score, as one value to compare
-    ties = np.intersect1d(places[events == 0], places[events == 1]).size > 0
-    return FoldAverage(**{name: value.item() for name, value in found.items()}, ties=ties)
-
-
-def _number_folds(folds: ArrayLike, events: Floats) -> Floats:
-    """Number the folds from 0, refusing those that have no AUC."""
-    given = np.asarray(folds)
-    if all(isinstance(fold, str) for fold in given.flat):
-        names, numbers = np.unique(given, return_inverse=True)
-        per_row(numbers, events, "folds")
-    else:
-        names, numbers = np.unique(per_row(given, events, "folds"), return_inverse=True)
+    names, numbers = _numbered(folds, events, "folds")
     sizes, positives = np.bincount(numbers), np.bincount(numbers, events)
     if (sizes == 1).all():  # cvAUC would pool them
         raise InputError(
@@ -54,4 +76,27 @@ def _number_folds(folds: ArrayLike, events: Floats) -> Floats:
             f"Fold {name} has only one class in its {sizes[bad[0]]} row(s), and so no AUC. "
             "Use stratified folds, or fewer."
         )
-    return numbers.astype(float)
+    runtime.require("cvAUC")
+    return {"events": events, "scores": scores, "folds": numbers}, names
+
+
+def _numbered(
+    values: ArrayLike, events: Floats, name: str
+) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The distinct names or numbers, and each row's place among them."""
+    given = np.asarray(values)
+    is_text = all(isinstance(value, str) for value in given.flat)
+    per_row(np.zeros(given.shape) if is_text else given, events, name)
+    return np.unique(given, return_inverse=True)
+
+
+def _people(ids: ArrayLike, folds: NDArray[Any]) -> NDArray[np.intp]:
+    names, people = _numbered(ids, folds, "ids")
+    a_fold_of = np.empty(len(names), folds.dtype)
+    a_fold_of[people] = folds
+    if (split := people[a_fold_of[people] != folds]).size:
+        raise InputError(
+            f"The rows of id {names[split[0]]} are in several folds, so the model has seen the "
+            "person that it scores. Keep each person in one fold."
+        )
+    return people

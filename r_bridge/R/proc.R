@@ -1,25 +1,64 @@
+# Calls into pROC. A worker keeps no curve, so each call builds it again from `source`.
+
 # Left to itself, pROC picks the direction that gives the better curve, which flatters noise.
-proc_curve <- function(events, scores) {
-  pROC::roc(events, scores, levels = c(0, 1), direction = "<", quiet = TRUE)
+proc_curve <- function(source) {
+  curve <- pROC::roc(
+    source$events, source$scores,
+    levels = c(0, 1), direction = source$direction, quiet = TRUE,
+    partial.auc = source$partial_auc, partial.auc.focus = source$partial_auc_focus,
+    partial.auc.correct = source$partial_auc_correct
+  )
+  how <- source$smoothing
+  if (is.null(how)) curve else pROC::smooth(curve, method = how$method, n = how$n, bw = how$bw)
 }
 
-proc_roc <- function(events, scores, level) {
-  curve <- proc_curve(events, scores)
-  values <- curve[c("auc", "thresholds", "sensitivities", "specificities")]
+proc_roc <- function(source, level) {
+  curve <- proc_curve(source)
+  values <- list(
+    auc = as.numeric(curve$auc), thresholds = as.numeric(curve$thresholds),
+    sensitivities = unname(curve$sensitivities), specificities = unname(curve$specificities)
+  )
   if (is.null(level)) return(values)
   interval <- pROC::ci.auc(curve, conf.level = level, method = "delong")
   se <- sqrt(pROC::var(curve, method = "delong"))
   c(values, list(se = se, lower = interval[1], upper = interval[3]))
 }
 
-proc_paired_test <- function(events, scores, other_scores, level) {
-  test <- pROC::roc.test(
-    proc_curve(events, scores), proc_curve(events, other_scores),
-    method = "delong", paired = TRUE, conf.level = level
-  )
+# The function `name` of pROC, of one or two curves.
+proc_apply <- function(name, sources, arguments, seed, sample_kind) {
+  curves <- lapply(sources, proc_curve)
+  called <- getExportedValue("pROC", name)
+  use_seed(seed, sample_kind)
+  # By name, as a test would otherwise deparse its curves.
+  symbols <- lapply(seq_along(curves), function(i) call("[[", quote(curves), i))
+  proc_plain(do.call(called, c(symbols, arguments)))
+}
+
+proc_plain <- function(value) {
+  if (is.data.frame(value)) return(`rownames<-`(value, NULL))
+  if (is.list(value)) {
+    return(lapply(unclass(value)[setdiff(names(value), c("roc1", "roc2"))], proc_plain))
+  }
+  if (is.character(value)) return(unname(value))
+  as.double(value)
+}
+
+proc_thresholds <- function(sources, arguments, seed, sample_kind) {
+  curve <- proc_curve(sources[[1]])
+  use_seed(seed, sample_kind)
+  found <- do.call(pROC::ci.thresholds, c(list(curve), arguments))
   list(
-    auc = test$estimate[1], other_auc = test$estimate[2],
-    lower = test$conf.int[1], upper = test$conf.int[2],
-    z = test$statistic, p_value = test$p.value
+    at = as.numeric(attr(found, "thresholds")),
+    sensitivity = as.double(found$sensitivity), specificity = as.double(found$specificity)
   )
+}
+
+proc_multiclass <- function(classes, scores, direction) {
+  found <- if (is.matrix(scores)) {
+    pROC::multiclass.roc(classes, scores, direction = direction)
+  } else {
+    pROC::multiclass.roc(classes, scores, direction = direction, quiet = TRUE)
+  }
+  area <- function(pair) if (inherits(pair, "roc")) pROC::auc(pair)[1] else mean(sapply(pair, area))
+  list(auc = as.numeric(found$auc), pairs = unname(sapply(found$rocs, area)))
 }
