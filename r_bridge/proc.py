@@ -11,8 +11,8 @@ Example::
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,6 +56,15 @@ TestMethod = Literal["delong", "bootstrap", "venkatraman", "sensitivity", "speci
 VarianceMethod = Literal["delong", "bootstrap", "obuchowski"]
 
 _TENTHS = tuple(step * 0.1 for step in range(11))  # as R's seq() rounds them
+
+
+class Bootstrap(TypedDict, total=False):
+    """How to resample: by default 2,000 times, within the classes, from the seed 1."""
+
+    boot_n: int
+    boot_stratified: bool
+    seed: int | Session
+    sample_kind: SampleKind
 
 
 def roc(
@@ -113,8 +122,7 @@ def coords(
 
     There is a row per point, and "best" gives several if they tie.
     """
-    where = _where(x, input, ret, best_method, best_weights)
-    return _apply("coords", [curve], **where)
+    return _apply("coords", [curve], _where(x, input, ret, best_method, best_weights))
 
 
 def ci_auc(
@@ -122,16 +130,12 @@ def ci_auc(
     method: IntervalMethod = "delong",
     *,
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> Interval:
     """The interval of the area."""
     check_choice(method, IntervalMethod, "method")
     _check_delong(method, curve)
-    settings = _bootstrap(boot_n, boot_stratified, level)
-    found = _apply("ci.auc", [curve], seed, sample_kind, method=method, **settings)
+    found = _apply("ci.auc", [curve], {"method": method}, level, **bootstrap)
     return Interval(*found.tolist())
 
 
@@ -140,15 +144,11 @@ def ci_se(
     specificities: ArrayLike = _TENTHS,
     *,
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> Band:
     """Bootstrap intervals of the sensitivity, at given specificities."""
     at = _shares(specificities, "specificities")
-    settings = _bootstrap(boot_n, boot_stratified, level)
-    return _band(at, _apply("ci.se", [curve], seed, sample_kind, specificities=at, **settings))
+    return _band(at, _apply("ci.se", [curve], {"specificities": at}, level, **bootstrap))
 
 
 def ci_sp(
@@ -156,15 +156,11 @@ def ci_sp(
     sensitivities: ArrayLike = _TENTHS,
     *,
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> Band:
     """Bootstrap intervals of the specificity, at given sensitivities."""
     at = _shares(sensitivities, "sensitivities")
-    settings = _bootstrap(boot_n, boot_stratified, level)
-    return _band(at, _apply("ci.sp", [curve], seed, sample_kind, sensitivities=at, **settings))
+    return _band(at, _apply("ci.sp", [curve], {"sensitivities": at}, level, **bootstrap))
 
 
 def ci_thresholds(
@@ -172,15 +168,11 @@ def ci_thresholds(
     thresholds: ArrayLike | Literal["all", "local maximas", "best"] = "local maximas",
     *,
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> dict[str, Band]:
     """Bootstrap intervals of the "sensitivity" and the "specificity", at fixed thresholds."""
-    settings = _bootstrap(boot_n, boot_stratified, level) | {"thresholds": _points(thresholds)}
-    found = drawing(
-        "proc_thresholds", seed, sample_kind, sources=_sources([curve]), arguments=_dotted(settings)
+    found = _apply(
+        "ci.thresholds", [curve], {"thresholds": _points(thresholds)}, level, **bootstrap
     )
     at = np.atleast_1d(found.pop("at"))
     return {name: _band(at, values) for name, values in found.items()}
@@ -196,15 +188,11 @@ def ci_coords(
     best_weights: Sequence[float] = (1, 0.5),
     best_policy: Literal["stop", "omit", "random"] = "stop",
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> dict[str, Band]:
     """Bootstrap intervals of `coords`, by measure. For "best", `at` is NaN."""
-    where = _where(x, input, ret, best_method, best_weights) | {"best_policy": best_policy}
-    settings = _bootstrap(boot_n, boot_stratified, level)
-    found = _apply("ci.coords", [curve], seed, sample_kind, **where, **settings)
+    where = _where(x, input, ret, best_method, best_weights)
+    found = _apply("ci.coords", [curve], where | {"best.policy": best_policy}, level, **bootstrap)
     at = np.array([np.nan]) if isinstance(x, str) else where["x"]
     return {name: _band(at, values) for name, values in found.items()}
 
@@ -220,10 +208,7 @@ def roc_test(
     specificity: float | None = None,
     ties_method: str = "first",
     level: float = 0.95,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> Comparison:
     """Compare two curves. They are of the same people, in one order, unless `paired` is False."""
     check_choice(method, TestMethod, "method")
@@ -235,9 +220,13 @@ def roc_test(
     for name, value in point.items():
         if (value is None) == (method == name):
             raise InputError(f"Give {name} with method={name!r}, and only then.")
-    settings = _bootstrap(boot_n, boot_stratified, level) | point
-    settings |= {"paired": paired, "alternative": alternative, "ties_method": ties_method}
-    found = _apply("roc.test", [curve, other], seed, sample_kind, method=method, **settings)
+    how = {
+        "method": method,
+        "paired": paired,
+        "alternative": alternative,
+        "ties.method": ties_method,
+    }
+    found = _apply("roc.test", [curve, other], how | _given(point), level, **bootstrap)
     estimates = tuple(np.atleast_1d(found.get("estimate", [])).tolist())
     interval = map(float, found.get("conf.int", (np.nan, np.nan)))
     return Comparison(found["method"], found["statistic"], found["p.value"], estimates, *interval)
@@ -252,8 +241,7 @@ def paired_test(
         Source(events, _scores(values, events, name), "<", False, "specificity", False)
         for name, values in (("scores", scores), ("other_scores", other_scores))
     ]
-    check_level(level)
-    found = _apply("roc.test", sources, method="delong", paired=True, conf_level=level)
+    found = _apply("roc.test", sources, {"method": "delong", "paired": True}, level)
     (auc, other), (lower, upper) = found["estimate"].tolist(), found["conf.int"].tolist()
     return PairedTest(auc, other, lower, upper, found["statistic"], found["p.value"])
 
@@ -261,35 +249,25 @@ def paired_test(
 def var(
     curve: Curve,
     method: VarianceMethod = "delong",
-    *,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> float:
     """The variance of the area."""
     check_choice(method, VarianceMethod, "method")
     _check_delong(method, curve)
-    settings = _bootstrap(boot_n, boot_stratified)
-    return _apply("var", [curve], seed, sample_kind, method=method, **settings)
+    return _apply("var", [curve], {"method": method}, None, **bootstrap)
 
 
 def cov(
     curve: Curve,
     other: Curve,
     method: VarianceMethod = "delong",
-    *,
-    boot_n: int = 2000,
-    boot_stratified: bool = True,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> float:
     """The covariance of two areas of the same people."""
     check_choice(method, VarianceMethod, "method")
     _check_delong(method, curve, other)
     _check_paired(curve, other)
-    settings = _bootstrap(boot_n, boot_stratified)
-    return _apply("cov", [curve, other], seed, sample_kind, method=method, **settings)
+    return _apply("cov", [curve, other], {"method": method}, None, **bootstrap)
 
 
 def power_roc_test(
@@ -302,8 +280,7 @@ def power_roc_test(
     kappa: float | None = None,
     alternative: Literal["two.sided", "one.sided"] = "two.sided",
     method: VarianceMethod | None = None,
-    seed: int | Session = 1,
-    sample_kind: SampleKind = "rejection",
+    **bootstrap: Unpack[Bootstrap],
 ) -> Power:
     """Power or sample size for an `auc`, one curve or two paired ones. What is None is found.
 
@@ -314,17 +291,9 @@ def power_roc_test(
         raise InputError("Give one or two curves, or else auc, ncases and ncontrols.")
     if method and len(curves) < 2:
         raise InputError("method applies only to two curves.")
-    settings = planned | {"power": power, "kappa": kappa, "method": method}
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = _given({**planned, "power": power, "kappa": kappa, "method": method})
     given |= {"sig.level": sig_level, "alternative": alternative}
-    found = drawing(
-        "proc_apply",
-        seed,
-        sample_kind,
-        name="power.roc.test",
-        sources=_sources(curves),
-        arguments=given,
-    )
+    found = _apply("power.roc.test", curves, given, None, **bootstrap)
     aucs = tuple(found[name] for name in ("auc", "auc1", "auc2") if name in found)
     return Power(aucs, *(found[name] for name in ("ncases", "ncontrols", "sig.level", "power")))
 
@@ -374,13 +343,22 @@ def _curve(source: Source, level: float | None) -> Curve:
 def _apply(
     name: str,
     curves: Sequence[Curve | Source],
+    arguments: Mapping[str, Any],
+    level: float | None = None,
+    *,
+    boot_n: int | None = None,
+    boot_stratified: bool | None = None,
     seed: int | Session = 1,
     sample_kind: SampleKind = "rejection",
-    /,
-    **arguments: Any,
 ) -> Any:
-    sources, given = _sources(curves), _dotted(arguments)
-    return drawing("proc_apply", seed, sample_kind, name=name, sources=sources, arguments=given)
+    """Call the function `name` of pROC."""
+    if boot_n is not None:
+        check_count(boot_n, "boot_n")
+    if level is not None:
+        check_level(level)
+    given = _given({"boot.n": boot_n, "boot.stratified": boot_stratified, "conf.level": level})
+    call = {"name": name, "sources": _sources(curves), "arguments": {**arguments, **given}}
+    return drawing("proc_apply", seed, sample_kind, **call)
 
 
 def _sources(curves: Sequence[Curve | Source]) -> RList:
@@ -390,9 +368,9 @@ def _sources(curves: Sequence[Curve | Source]) -> RList:
     return RList(vars(curve.source if isinstance(curve, Curve) else curve) for curve in curves)
 
 
-def _dotted(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Under R's names. One that is None keeps pROC's default."""
-    return {name.replace("_", "."): v for name, v in arguments.items() if v is not None}
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """One that is None keeps pROC's default."""
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _scores(scores: Any, events: Floats, name: str = "scores") -> Any:
@@ -405,19 +383,12 @@ def _scores(scores: Any, events: Floats, name: str = "scores") -> Any:
     return ranked
 
 
-def _bootstrap(boot_n: int, stratified: bool, level: float | None = None) -> dict[str, Any]:
-    check_count(boot_n, "boot_n")
-    if level is not None:
-        check_level(level)
-    return {"boot_n": boot_n, "boot_stratified": stratified, "conf_level": level}
-
-
 def _where(
     x: Any, input: str | None, ret: Any, best_method: str, best_weights: Sequence[float]
 ) -> dict[str, Any]:
     check_choice(best_method, BestMethod, "best_method")
-    best = {"best_method": best_method, "best_weights": as_numbers(best_weights, "best_weights")}
-    return {"x": _points(x), "input": input, "ret": ret} | best
+    best = {"best.method": best_method, "best.weights": as_numbers(best_weights, "best_weights")}
+    return _given({"x": _points(x), "input": input, "ret": ret}) | best
 
 
 def _points(x: Any) -> Any:

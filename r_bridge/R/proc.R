@@ -36,21 +36,12 @@ proc_apply <- function(name, sources, arguments, seed, sample_kind) {
 
 proc_plain <- function(value) {
   if (is.data.frame(value)) return(`rownames<-`(value, NULL))
+  if (inherits(value, "ci.thresholds")) value$at <- attr(value, "thresholds")
   if (is.list(value)) {
-    return(lapply(unclass(value)[setdiff(names(value), c("roc1", "roc2"))], proc_plain))
+    return(lapply(unclass(value)[!names(value) %in% c("roc1", "roc2")], proc_plain))
   }
   if (is.character(value)) return(unname(value))
   as.double(value)
-}
-
-proc_thresholds <- function(sources, arguments, seed, sample_kind) {
-  curve <- proc_curve(sources[[1]])
-  use_seed(seed, sample_kind)
-  found <- do.call(pROC::ci.thresholds, c(list(curve), arguments))
-  list(
-    at = as.numeric(attr(found, "thresholds")),
-    sensitivity = as.double(found$sensitivity), specificity = as.double(found$specificity)
-  )
 }
 
 proc_multiclass <- function(classes, scores, direction) {
