@@ -46,9 +46,8 @@ def read_outcome(
     dimensions = {"gaussian": (1,), "poisson": (1,), "cox": (2,), "mgaussian": (2,)}
     if shape[:1] != (n_rows,) or len(shape) not in dimensions.get(family, (1, 2)):
         each = {"cox": "pairs of time and event", "mgaussian": "rows of outcomes"}
-        raise InputError(
-            f"y has the shape {shape}; give {n_rows} {each.get(family, 'values')}, one per row of x."
-        )
+        wanted = f"{n_rows} {each.get(family, 'values')}"
+        raise InputError(f"y has the shape {shape}; give {wanted}, one per row of x.")
     if len(shape) == 1 and family == "multinomial":
         return _classes(y, labels)
     if len(shape) == 1 and family == "binomial" and not np.isin(y, (0, 1)).all():
@@ -130,7 +129,7 @@ def is_sparse(x: Any) -> bool:
 
 def finite_matrix(x: Any) -> Any:
     """`x` as rows x columns. glmnet would silently give a column with Inf the coefficient 0."""
-    values = (
+    values: Any = (
         sys.modules["scipy.sparse"].csc_array(x, dtype=float)
         if is_sparse(x)
         else as_numbers(x, "x")

@@ -82,7 +82,7 @@ class Path:
         offset: ArrayLike | None = None,
         gamma: float = 1.0,
     ) -> NDArray[Any]:
-        """`predict(fit, x, s = penalty)`, matching columns by name if any. R's default is "link"."""
+        """`predict(fit, x, s = penalty)`, with columns matched by name. R's default is "link"."""
         check_choice(type, Prediction, "type")
         links = self._links(x, penalty, offset, gamma)
         if type == "class":

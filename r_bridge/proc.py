@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 Alternative = Literal["two.sided", "less", "greater"]
 BestMethod = Literal["youden", "closest.topleft"]
 IntervalMethod = Literal["delong", "bootstrap"]
+PairDirection = Literal["<", ">", "auto"]
 Smoothing = Literal["binormal", "density", "fitdistr", "logcondens", "logcondens.smooth"]
 TestMethod = Literal["delong", "bootstrap", "venkatraman", "sensitivity", "specificity"]
 VarianceMethod = Literal["delong", "bootstrap", "obuchowski"]
@@ -303,16 +304,17 @@ def multiclass_roc(
     scores: Any,
     *,
     levels: Sequence[Any] | None = None,
-    direction: Direction = "<",
+    direction: PairDirection = "<",
 ) -> Multiclass:
     """The AUC over several classes, which are in the order of `levels`, or else sorted.
 
     `scores` is one score, which rises with the class for the direction "<", or a table with each
-    class's probability: by name in a data frame, and else in the classes' order.
+    class's probability: by name in a data frame, and else in the classes' order. For one score,
+    "auto" is pROC's default: it turns each pair to suit the data, which flatters noise.
     """
     import pandas as pd
 
-    check_choice(direction, Direction, "direction")
+    check_choice(direction, PairDirection, "direction")
     coded = as_classes(classes, "classes", levels)
     names, rows = list(coded.categories), np.empty(len(coded))
     if np.ndim(scores) == 2:
@@ -324,7 +326,8 @@ def multiclass_roc(
             str(n): per_row(table[w], rows, "scores") for n, w in zip(names, wanted, strict=True)
         }
         # pROC takes each class's own column with that class as the controls.
-        scores, direction = as_matrix(pd.DataFrame(columns)), ">" if direction == "<" else "<"
+        turned: dict[str, PairDirection] = {"<": ">", ">": "<"}
+        scores, direction = as_matrix(pd.DataFrame(columns)), turned.get(direction, direction)
     else:
         scores = _scores(scores, rows)
     runtime.require("pROC")

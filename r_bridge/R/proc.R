@@ -40,6 +40,7 @@ proc_plain <- function(value) {
   if (is.list(value)) {
     return(lapply(unclass(value)[!names(value) %in% c("roc1", "roc2")], proc_plain))
   }
+  if (is.language(value)) return(NULL)
   if (is.character(value)) return(unname(value))
   as.double(value)
 }

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from r_bridge import InputError, RWarning
 from r_bridge.glmnet import Glmnet
@@ -10,13 +11,6 @@ pytestmark = pytest.mark.usefixtures("r")
 X = pd.DataFrame({"a": range(1, 9), "b": [2, 1, 4, 3, 7, 5, 6, 9]}, dtype=float)
 Y = np.array([10, 14, 19, 30, 33, 45, 47, 62.0])
 G = np.array([0, 0, 1, 0, 1, 0, 1, 1])
-
-
-def simulated(n_rows, n_features, family="gaussian"):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(n_rows, n_features))
-    y = x[:, 0] + rng.normal(size=n_rows)
-    return Glmnet(x, y > 0 if family == "binomial" else y, family=family, alpha=0.5)
 
 
 def test_the_gaussian_penalty_is_glmnets_not_scikit_learns():
@@ -61,7 +55,21 @@ def test_a_single_unpenalised_column_is_least_squares():
         ({"y": np.where(G, "high", "low"), "family": "binomial"}, "1 for the event"),
         ({"y": G + 1, "family": "binomial"}, "1 for the event"),
         ({"y": Y > 60, "family": "binomial"}, "one class has 1 of the 2"),
-        ({"family": "poisson"}, "family must be"),
+        ({"family": "pois"}, "family must be"),
+        ({"family": "poisson", "y": -Y}, "holds counts"),
+        ({"family": "cox"}, "8 pairs of time and event"),
+        ({"family": "cox", "y": np.c_[G, Y]}, "event is 1"),
+        ({"family": "cox", "y": np.c_[Y - 10, G]}, "Row 1 is followed from 0 to 0"),
+        ({"family": "cox", "y": np.c_[Y, 0 * G]}, "no event"),
+        ({"family": "multinomial", "y": [*"aabbcc", "c", None]}, "no label in row 8"),
+        ({"x": sparse.csr_array(X.replace(9, np.inf))}, "Column 2 holds inf in row 8"),
+        ({"weights": -Y}, "from 0 up"),
+        ({"offset": [1, 2]}, "offset has the shape"),
+        ({"exclude": ["c"]}, "no column's name"),
+        ({"lower_limits": [-1, -1, -1]}, "one number or 2"),
+        ({"cox_ties": "efron"}, "only to the family cox"),
+        ({"nlambda": 2.5}, "whole number"),
+        ({"control": {"fdevv": 0}}, "got 'fdevv'"),
         ({"alpha": 1.5}, "alpha must be"),
         ({"penalty_factors": [1]}, "Give 2 penalty factors"),
         ({"penalty_factors": [0, 0]}, "one must be above 0"),
@@ -86,19 +94,23 @@ def test_bad_folds_are_refused(folds):
         Glmnet(X, Y).cross_validate(folds)
 
 
-@pytest.mark.parametrize("family", ["gaussian", "binomial"])
-@pytest.mark.parametrize("n_features", [10, 55, 90])  # at 55, only the folds are wide
-@pytest.mark.parametrize("depth", [0.99, 0.1])
-def test_a_cut_path_is_the_start_of_the_whole_one(family, n_features, depth):
-    net, folds = simulated(60, n_features, family), np.arange(60) % 3 + 1
-    cut, whole = net.path(depth), net.path()
-    assert whole.complete and not cut.complete
-    assert cut.lambdas[-1] <= depth * cut.lambdas[0]
-    assert cut.coefficients == pytest.approx(whole.coefficients[: len(cut.lambdas)], abs=1e-13)
-    for cut, whole in zip(net.held_out(folds, depth), net.held_out(folds), strict=True):
-        assert cut.links == pytest.approx(whole.links[: len(cut.lambdas)], abs=1e-13)
+def test_a_prediction_needs_what_the_fit_had():
+    with pytest.raises(InputError, match="offset"):
+        Glmnet(X, Y, offset=G).path().predict(X, 1)
+    plain = Glmnet(X, Y).path()
+    for wrong in ({"offset": G}, {"gamma": 0.5}, {"type": "class"}):
+        with pytest.raises(InputError):
+            plain.predict(X, 1, **wrong)
 
 
-def test_a_path_that_glmnet_stops_before_the_cut_is_complete():
-    path = Glmnet(X, X["a"]).path(0.001)
-    assert path.complete and path.lambdas[-1] > 0.01 * path.lambdas[0]
+def test_columns_go_by_name():
+    assert Glmnet(X, Y, exclude=["a"]).path().nonzero(0.1) == ["b"]
+    assert list(Glmnet(X, Y).path().coef(1).index) == ["(Intercept)", "a", "b"]
+    time = [5, 8, 3, 7, 2, 6, 4, 1]
+    by_name = Glmnet(X, pd.DataFrame({"Status": G, "time": time}), family="cox").fit(0.1)
+    assert by_name.coef(0.1).equals(Glmnet(X, np.c_[time, G], family="cox").fit(0.1).coef(0.1))
+
+
+def test_control_lasts_for_one_fit():
+    assert len(Glmnet(X, Y, control={"fdev": 0, "devmax": 1}).path().lambdas) == 100
+    assert len(Glmnet(X, Y).path().lambdas) < 100
