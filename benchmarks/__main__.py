@@ -16,6 +16,7 @@ MODULES = (
     "scan",
     "saved_model",
     "imputation",
+    "bridge",
     "exploration",
     "reading",
     "commands",

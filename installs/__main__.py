@@ -9,11 +9,12 @@ import textwrap
 from pathlib import Path
 
 from installs.offline import offline
+from installs.older_r import r42, r44
 from installs.routes import conda, contents, git, make, sdist, wheel
 from installs.versions import newest, oldest
 from installs.workspace import CheckError, Workspace
 
-_ALL = (contents, wheel, offline, sdist, git, make, conda, oldest, newest)
+_ALL = (contents, wheel, offline, sdist, git, make, conda, r42, r44, oldest, newest)
 CHECKS = {check.__name__: check for check in _ALL}
 
 

@@ -1,11 +1,10 @@
 """Each way to install ends in a demo. The first to need R installs it in the empty home."""
 
-import shutil
 import sys
 import tarfile
 import zipfile
 
-from installs.workspace import Workspace, require, require_demo, run
+from installs.workspace import Workspace, conda_tool, require, require_demo, run
 
 _PACKAGES = ("pyhoma/", "r_bridge/")
 
@@ -45,11 +44,9 @@ def git(space: Workspace) -> str:
 
 def conda(space: Workspace) -> str:
     """The environment's own R must be the one in use."""
-    tool = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
-    require(tool, "This check needs micromamba, mamba or conda on the PATH.")
     prefix, cache = space.folder / "conda", space.folder / "conda-cache"
     create = ("env", "create", "--yes", "--file", "environment.yml", "--prefix", prefix)
-    run(str(tool), *create, cwd=space.source)
+    run(conda_tool(), *create, cwd=space.source)
     space.demo(prefix / "bin", "résultats conda", PYHOMA_CACHE=str(cache))
     require(not cache.exists(), "A private R was installed beside the environment's own.")
     return run(prefix / "bin/pyhoma", "doctor", env=space.awkward())

@@ -3,6 +3,7 @@
 import functools
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,6 +38,12 @@ def run(
         f"{shlex.join(map(str, command))} ended with {done.returncode}:\n{printed[-5000:]}",
     )
     return printed
+
+
+def conda_tool() -> str:
+    tool = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    require(tool, "This check needs micromamba, mamba or conda on the PATH.")
+    return str(tool)
 
 
 class Workspace:

@@ -40,6 +40,7 @@ def cv_auc(
     check_level(level)
     rows, _ = _rows(events, scores, folds, label_ordering)
     people = None if ids is None else _people(ids, rows["folds"])
+    runtime.require("cvAUC")
     found = session.compute("cvauc_interval", **rows, ids=people, level=level)
     places = rows["folds"] + 1j * rows["scores"]  # a fold and a score, as one value to compare
     ties = np.intersect1d(places[rows["events"] == 0], places[rows["events"] == 1]).size > 0
@@ -55,6 +56,7 @@ def fold_aucs(
 ) -> dict[Any, float]:
     """`cvAUC(...)$fold.AUC`, by each fold's number or name, in sorted order."""
     rows, names = _rows(events, scores, folds, label_ordering)
+    runtime.require("cvAUC")
     return dict(zip(names.tolist(), session.compute("cvauc_by_fold", **rows), strict=True))
 
 
@@ -76,7 +78,6 @@ def _rows(
             f"Fold {name} has only one class in its {sizes[bad[0]]} row(s), and so no AUC. "
             "Use stratified folds, or fewer."
         )
-    runtime.require("cvAUC")
     return {"events": events, "scores": scores, "folds": numbers}, names
 
 

@@ -24,8 +24,9 @@ def impute(x: ArrayLike, *, seed: int, sample_kind: SampleKind = "rejection") ->
     Every row informs every other, and no model is kept for new rows.
     """
     check_seed(seed, sample_kind)
+    table = _table(x)
     runtime.require("missForest")
-    found = session.call("missforest_impute", x=_table(x), seed=seed, sample_kind=sample_kind)
+    found = session.call("missforest_impute", x=table, seed=seed, sample_kind=sample_kind)
     return Imputation(found["values"], found["nrmse"].item())
 
 

@@ -106,7 +106,7 @@ class Binomial(Family):
 
     def methods(self, scores: Sequence[Scores], settings: Any, cite: Cite) -> Iterator[str]:
         if (first := scores[0]).folds is not None:
-            tool = f", by cvAUC {cite('cvAUC')}" if first.target.weights is None else ""
+            tool = f", as in cvAUC {cite('cvAUC')}" if first.target.weights is None else ""
             yield f"The internal AUC is the mean over the folds{tool}."
         if any(some.independent for some in scores):
             yield (

@@ -76,13 +76,14 @@ def area(scores: Scores) -> Figure:
         return Figure("auc", found.auc, found.lower, found.upper, found.method)
     estimate = within_folds(metrics.auc, scores)
     if scores.folds is not None and scores.target.weights is None:  # cvAUC takes no weights.
-        from pyhoma.measures.auc import cv_auc
+        from pyhoma.measures.auc import cv_auc, has_cvauc
 
-        values = []
-        for predicted, folds in zip(scores.predicted, scores.folds, strict=True):
-            rows = in_two_class_folds(scores.observed, folds)
-            values.append(cv_auc(scores.observed[rows], predicted[rows], folds[rows]).auc)
-        estimate = dataclasses.replace(estimate, value=float(np.mean(values)))
+        if has_cvauc():  # An R without it gets the same mean, as computed above.
+            values = []
+            for predicted, folds in zip(scores.predicted, scores.folds, strict=True):
+                rows = in_two_class_folds(scores.observed, folds)
+                values.append(cv_auc(scores.observed[rows], predicted[rows], folds[rows]).auc)
+            estimate = dataclasses.replace(estimate, value=float(np.mean(values)))
     if estimate.value > 1 - 1e-12:
         y, weights = scores.observed, scores.target.w
         pairs = min(np.count_nonzero(weights * y), np.count_nonzero(weights * (1 - y)))

@@ -103,6 +103,11 @@ def cv_auc(
     )
 
 
+def has_cvauc() -> bool:
+    """Whether the R in use has cvAUC, which conda-forge does not build for every R."""
+    return "cvAUC" in _versions()
+
+
 def compare_auc(
     labels: ArrayLike,
     scores: ArrayLike,

@@ -20,3 +20,9 @@ def one_r(r):
     """A Session for the tests that leave it working."""
     with Session() as started:
         yield started
+
+
+@pytest.fixture
+def with_missforest(r):
+    if r.source != "private install" and "missForest" not in session.versions():
+        pytest.skip("your R has no missForest")

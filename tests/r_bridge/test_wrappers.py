@@ -60,7 +60,7 @@ def test_missforest_refuses_what_it_would_mishandle(x, options, message):
         missforest.impute(x, **{"seed": 1} | options)
 
 
-def test_missforest_fills_only_the_gaps_and_spares_its_input():
+def test_missforest_fills_only_the_gaps_and_spares_its_input(with_missforest):
     x = np.random.default_rng(0).normal(size=(20, 3))
     x[::4, 1] = np.nan
     filled = missforest.impute(x, seed=1).values

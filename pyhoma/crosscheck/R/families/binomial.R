@@ -58,7 +58,11 @@ roc_curve <- function(s) pROC::roc(s$y, s$predicted[, 1], levels = c(0, 1), dire
 fold_aucs <- function(s) {
   lapply(seq_len(ncol(s$folds)), function(r) {
     rows <- ave(s$y, s$folds[, r]) %% 1 > 0
-    cvAUC::cvAUC(s$predicted[rows, r], s$y[rows], c(0, 1), folds = s$folds[rows, r])$fold.AUC
+    if (requireNamespace("cvAUC", quietly = TRUE)) {
+      return(cvAUC::cvAUC(s$predicted[rows, r], s$y[rows], c(0, 1), folds = s$folds[rows, r])$fold.AUC)
+    }
+    by_fold <- unname(split(which(rows), s$folds[rows, r]))
+    sapply(by_fold, function(i) pROC::auc(s$y[i], s$predicted[i, r], levels = c(0, 1), direction = "<"))
   })
 }
 area_under_curve <- function(s) {
