@@ -141,7 +141,7 @@ class Prefix:
         if status:
             raise _failure(
                 "rpy2 could not be installed from PyPI. Check the network (for a mirror, set "
-                f"PIP_INDEX_URL), then run `pyhoma setup` again. The cause: {log}"
+                f"PIP_INDEX_URL), then run `pyhoma setup` again. The cause: {log or status}"
             )
 
     def _quote_launcher(self) -> None:
