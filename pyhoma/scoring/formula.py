@@ -13,14 +13,14 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.ranks import NormalCurve
 from pyhoma.prepare.steps import Transform, missing, take, unvarying
 from pyhoma.prepare.transform import standardise
-from pyhoma.reading.cells import Measurements
+from pyhoma.reading.cells import Measurements, batches
 from pyhoma.scoring import rounding
 from pyhoma.scoring.ranges import FEW, NEAR_ZERO, Ranges
 from pyhoma.wording import listing
@@ -29,6 +29,8 @@ N_FACTORS = 3
 FEWEST_TO_SCALE = 10
 _CLIP = 3  # SDs, beyond which a value says no more about its neighbours
 _FAR_IF_POSITIVE = 7  # SDs, for most of a cohort's values
+_SWAMPING = 5  # times the length of the coefficients, from one value
+_LEAST_CAP = 20  # SDs
 _LOADING_UNIT = 0.2
 _LEAST_UNIQUE = 0.1  # of a column's variance
 
@@ -65,6 +67,10 @@ class Factors:
     def fill(self, values: Floats) -> None:
         """Fill NaN in place, each row from itself alone."""
         rows = np.flatnonzero(np.isnan(values).any(axis=1))
+        for batch in batches(values.shape[1], len(rows)):
+            self._fill(values, rows[batch])
+
+    def _fill(self, values: Floats, rows: Ints) -> None:
         z = np.clip((values[rows] - self.mean) / self.sd, -_CLIP, _CLIP)
         loadings, gaps = self.loadings, np.isnan(values[rows])
         unique = np.maximum(1 - (loadings**2).sum(axis=1), _LEAST_UNIQUE)
@@ -108,6 +114,12 @@ class Formula:
         transform = Transform.learn(x, design)
         values, sd = transform.apply(x), rounding.three_digits(scaling[1][used])
         mean = rounding.coarse_mean(centre, sd)
+        ranges = Ranges.learn(x.values + design.offset * design.is_logged, design.is_logged)
+        # Without a log, a skewed feature's range is so long that one value could swamp the score.
+        sizes = np.abs(coefficients[used])
+        bare = design.is_feature & ~(design.is_logged | design.marking(design.ranked))
+        reach = np.maximum(_SWAMPING * np.linalg.norm(sizes) / np.where(bare, sizes, 1), _LEAST_CAP)
+        highest = np.where(bare, np.maximum(mean + sd * reach, 5 * mean), np.nan)
         return cls(
             design=design,
             intercept=float(intercept - weights @ centre),
@@ -115,7 +127,7 @@ class Formula:
             coefficients=coefficients[used],
             mean=mean,
             sd=sd,
-            ranges=Ranges.learn(x.values + design.offset * design.is_logged, design.is_logged),
+            ranges=ranges.up_to(highest),
             limits=_coarse(transform.limits, np.where(design.is_logged, -design.offset, 0.0)),
             imputer=Factors.learn(values, mean, sd),
             signature_mean=float((weights * centre)[design.is_feature].sum()),
@@ -190,7 +202,8 @@ class Formula:
         # Logs that were taken beforehand are shifted by other units, and not stretched.
         sds = np.where(self.ranges.value[0] < 0, NEAR_ZERO, _FAR_IF_POSITIVE)
         as_given = ~(self.design.is_logged | self.design.marking(self.curves))
-        far = (np.abs(values - self.mean) > sds * self.sd) & as_given
+        far = (values < self.mean - sds * self.sd) | (values > self.mean + sds * self.sd)
+        far &= as_given
         off = ((self.implausible(x) | far).sum(axis=0) > counts / 2) & (counts >= FEW)
         off |= self.ranges.median_outside(values)
         return list(itertools.compress(self.design.names, off & self.used))

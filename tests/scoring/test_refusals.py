@@ -77,7 +77,10 @@ def test_skewed_sparse_and_tied_columns_are_scored():
         )
 
     model = model_of(train := cohort(200, 0), dict.fromkeys(train, 0.3))
-    assert np.isnan(model.predict(cohort(5000, 1))).mean() < 0.002
+    new = cohort(5000, 1)
+    swamping = ((new - train.mean()) / train.std() > 20).any(axis=1)
+    assert np.isnan(model.predict(new)[~swamping]).mean() < 0.002
+    assert np.isnan(model.predict(train[:1].assign(skewed=5000))).all()
     with pytest.raises(DataError, match="'skewed' are on another scale"):
         model.predict(cohort(50, 2).eval("skewed = skewed / 1000"))
 

@@ -58,8 +58,13 @@ saved_model <- function(fit, x = fit$x) {
   step <- three_digits(steps$detection_limits$step)
   unit <- unit_below(pmin(step, ifelse(bound > 0, bound, abs(bound + design$offset * logged)) / 2))
   sd <- three_digits(fit$sd[used])
+  mean <- coarse_mean(fit$mean[used], sd)
+  # Without a log, a skewed feature's range is so long that one value could swamp the score.
+  bare <- is_feature(x) & !logged & !model$columns %in% names(steps$curves)
+  reach <- pmax(5 * sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 20)
+  ends[2, bare] <- pmin(ends[2, bare], outwards(pmax(mean + sd * reach, 5 * mean)[bare], 1))
   c(model, list(
-    mean = coarse_mean(fit$mean[used], sd), sd = sd,
+    mean = mean, sd = sd,
     plausible = list(low = ends[1, ], high = ends[2, ]), plausible_median = list(low = ends[3, ], high = ends[4, ]),
     detection_limits = list(bound = tidy((ceiling(bound / unit - nudge) - 1) * unit) * (bound != 0), step = step),
     loadings = learn_loadings(transformed(x, steps)), curves = steps$curves
