@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pyhoma.cli import flags, terminal
-from pyhoma.files import check_new
+from pyhoma.files import check_new, write_file
 from pyhoma.reading.table import read_table
 from pyhoma.scoring.importing import ImportSettings, import_model
 from pyhoma.settings import fields_of
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     given = {n: value for n, value in vars(arguments).items() if n in fields_of(ImportSettings)}
     reference = read_table(arguments.reference) if arguments.reference else None
     model = import_model(arguments.source, reference=reference, **given)
-    model.save(arguments.out)
+    write_file(arguments.out, model.to_json().encode(), replace=False)
     terminal.say(f"Imported from {model.source}.")
     terminal.show_table(model.terms())
     if not model.design.names:

@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     found = inspect_table(file.read())
     terminal.show(found, whole=arguments.all)
     if arguments.quality:
-        write_file(arguments.quality, csv_bytes(found.quality))
+        write_file(arguments.quality, csv_bytes(found.quality), replace=False)
         terminal.notice(f"Quality control: {arguments.quality}")
     starter = _starter(found, file, arguments.out.parent if arguments.out else Path())
     if arguments.out:
