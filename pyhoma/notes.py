@@ -93,7 +93,28 @@ class Kind(Enum):
         "{outcome} is HOMA-IR from {glucose} ({glucose_unit}) and {insulin} ({insulin_unit}).",
     )
     HOMA_REPLACED = "detail", "The computed {outcome} is used in place of the table's own."
-    GROUPED = "decision", "Rows with the same {column} were taken as a group."
+    GROUPED = (
+        "decision",
+        "Rows with the same {column} were taken as one participant or group, and kept together. "
+        "groups=False takes every row as independent.",
+    )
+    ALIKE_GROUPED = (
+        "decision",
+        "By their measurements, {count:#row} are repeats of {groups:#participant}, whose rows were "
+        "kept together. groups=False takes every row as independent.",
+    )
+    LOGGED = "decision", "To straighten them, logs were taken of {what}. log=[] logs nothing."
+    CODED = (
+        "decision",
+        "The numbers in {names:names} act as codes, and were adjusted for as categories. "
+        "categorical=[] takes them as quantities.",
+    )
+    SUMMARIES_EXCLUDED = "decision", "Excluded {count:#row} of totals or averages of the others."
+    SOURCE_EXCLUDED = (
+        "decision",
+        "Excluded {names:names} from the features: alone or with another column, it all but is "
+        "the outcome. A feature that is named exactly is kept.",
+    )
     FEW_GROUPS = (
         "detail",
         "With fewer than {fewest} groups, the intervals hold for these groups only.",
@@ -107,16 +128,16 @@ class Kind(Enum):
         "measured value.",
     )
     IMPUTED = "detail", "Missing values ({count:,}) were imputed."
-    MANY_EXCLUDED = "caution", "Caution: {lost:,} of {total:,} rows are left out, as {reason}."
-    SOURCE_BY_NAME = (
-        "caution",
-        "By name, {names:names} in the model is part of HOMA-IR or akin to it, which flatters the "
-        "result. See without and exclude.",
+    GAPS_FILLED = (
+        "decision",
+        "Missing values ({count:,}, in {people:#participant}) were imputed. impute=False excludes "
+        "those participants.",
     )
-    SOURCE_BY_VALUES = (
+    MANY_EXCLUDED = "caution", "Caution: {lost:,} of {total:,} rows are left out, as {reason}."
+    SOURCE_KEPT = (
         "caution",
-        "{names:names} alone ranks people almost as the outcome does. If the outcome was derived "
-        "from it, exclude it.",
+        "Caution: {names:names}, alone or with another column, all but is the outcome. It was "
+        "kept as it was named exactly. If the outcome was derived from it, exclude it.",
     )
 
     # Exploring

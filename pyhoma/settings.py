@@ -84,6 +84,9 @@ Positive = Annotated[
     BeforeValidator(as_text),
     Field(description="Which of the outcome's two labels marks a case or an event."),
 ]
+MaxMissing = Annotated[
+    float, Field(gt=0, le=1, description="Exclude features with this share missing, or more.")
+]
 Log = Annotated[Texts, Field(description="Columns to log-transform first.")]
 LogOffset = Annotated[float, Field(description="Added to each value before the log.")]
 Where = Annotated[
@@ -140,8 +143,8 @@ def roles_of(values: Any) -> dict[str, Role]:
 
 def columns_in(value: Any) -> list[str]:
     """The names in such a setting, whether it holds none, one, several or named blocks."""
-    if value is None or isinstance(value, str):
-        return [] if value is None else [value]
+    if value is None or isinstance(value, str | bool):
+        return [value] if isinstance(value, str) else []
     parts = value.values() if isinstance(value, Mapping) else value
     return [name for part in parts for name in columns_in(part)]
 
@@ -249,9 +252,18 @@ class StudySettings:
     # Each study says which forms it takes.
     covariates: Annotated[Any, Role("a covariate"), Field(default_factory=tuple)]
     categorical: Annotated[
-        Texts, Role(), Field(description="Covariates whose numbers are codes for categories.")
-    ] = ()
-    log: Annotated[Log, Role(values=False)] = ()
+        Texts | None,
+        Role(),
+        Field(
+            description="Covariates whose numbers are codes for categories. Default: those that "
+            "move the features or the outcome in jumps."
+        ),
+    ] = None
+    log: Annotated[
+        Texts | None,
+        Role(values=False),
+        Field(description="Columns to log. Default: positive ones that a log clearly straightens."),
+    ] = None
     log_offset: LogOffset = 0.0
     inverse_normal: Annotated[
         Texts,
@@ -269,10 +281,16 @@ class StudySettings:
     insulin_factor: Annotated[
         float, Field(gt=0, description="pmol/L of insulin per uU/mL; some assays use 6.945.")
     ] = 6.0
+    confirm_units: Annotated[
+        bool, Field(description="The insulin unit is right, though the median suggests the other.")
+    ] = False
     groups: Annotated[
-        str | None,
+        str | bool | None,
         Role("the groups"),
-        Field(description="A column, such as school or family, whose rows no split may part."),
+        Field(
+            description="A column, such as school or family, whose rows no split may part. By "
+            "default repeated people are found by their values; False says that there are none."
+        ),
     ] = None
     person: Annotated[
         str | None,

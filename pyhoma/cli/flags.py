@@ -14,6 +14,14 @@ from pyhoma.settings import build, fields_of
 
 S = TypeVar("S")
 
+_SWITCH = argparse.BooleanOptionalAction
+# Settings that a study decides from the values, and how to say "none" instead.
+_NONE: dict[str, tuple[Any, str]] = {
+    "log": ([], "Log nothing."),
+    "categorical": ([], "Take every numeric covariate as a quantity."),
+    "groups": (False, "Take every row as an independent participant."),
+}
+
 
 def path(word: str) -> Path:
     """The shell leaves the ~ in --out=~/results."""
@@ -41,8 +49,8 @@ def add_flag(group: Any, name: str, field: FieldInfo, description: str | None = 
     """One flag. Its value stays text, for the settings class to convert and check."""
     default = None if field.is_required() else field.get_default(call_default_factory=True)
     shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
-    suffix = f" Default: {shown}." if default and not isinstance(default, bool) else ""
     shape = _shape(field.annotation)
+    suffix = f" Default: {shown}." if default and shape.get("action") is not _SWITCH else ""
     suffix += _HOW.get(shape.get("action"), "")
     group.add_argument(
         f"--{name.replace('_', '-')}",
@@ -51,6 +59,10 @@ def add_flag(group: Any, name: str, field: FieldInfo, description: str | None = 
         help=f"{description or field.description}{suffix}".replace("%", "%%"),
         **shape,
     )
+    if name in _NONE and default is None:
+        const, text = _NONE[name]
+        options = {"action": "store_const", "const": const, "default": argparse.SUPPRESS}
+        group.add_argument(f"--no-{name}", dest=name, help=text, **options)
 
 
 def reading(arguments: argparse.Namespace, **instead: Any) -> ReadSettings:
@@ -82,8 +94,8 @@ def _shape(annotation: Any) -> dict[str, Any]:
         if typing.get_origin(element) is tuple:
             return {"nargs": "*", "action": "append", "metavar": "NAME"}
         return {"nargs": "+", "action": "extend", "metavar": "VALUE"}
-    if bool in by_origin:
-        return {"action": argparse.BooleanOptionalAction}
+    if bool in by_origin and str not in by_origin:
+        return {"action": _SWITCH}
     if len(kinds) == 1 and Literal in by_origin:
         return {"choices": typing.get_args(kinds[0])}
     return {"metavar": "N" if kinds[0] in (int, float) else "VALUE"}

@@ -38,6 +38,7 @@ def r_files(study: Study) -> dict[str, bytes]:
         if people.grouped_by:
             codes = pd.factorize(labels(table, people.grouped_by))[0]
             cohorts[cohort]["(group)"] = np.where(codes < 0, np.nan, codes + 1)
+        cohorts[cohort] |= study.prepared.marks.get(whole_cohort(cohort), {})
     files = {"data": cohorts, **recipe.data()}
     return {f"participants/{name}.rds": _rds(value) for name, value in files.items()}
 

@@ -64,7 +64,7 @@ class Outcome:
 
 def log_offset_of(settings: Any) -> float | None:
     """The offset of the outcome's log, or None if it is not logged."""
-    return settings.log_offset if settings.outcome in settings.log else None
+    return settings.log_offset if settings.outcome in (settings.log or ()) else None
 
 
 def two_labels(table: pd.DataFrame, name: str, positive: str | None) -> tuple[str, str]:

@@ -11,10 +11,17 @@ from pyhoma.reading.cells import scan
 from pyhoma.reading.origin import REAL_VALUES, locate
 
 _NINES = [10.0**digits - 1 for digits in range(2, 8)]
-_LOW = [-9, -9.9, -9.99, -99.9, -99.99, -77, -88, -777, -888, -7777, -8888, *np.negative(_NINES)]
-_HIGH = [*_NINES, 999.9, 9999.9]
+# Surveys count down from a row of nines, or repeat a 7 or an 8, for each reason of a gap.
+_HIGH = [
+    *(nines - less for nines in _NINES for less in range(5)),
+    *(nines * digit / 9 for nines in _NINES for digit in (6, 7, 8)),
+    *(99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
+]
+_SMALL = list(range(-8, 0))  # which only a column with no other negative value can show
+_LOW = [-9, -9.9, -9.99, *np.negative(_HIGH), *_SMALL]
 CODES = (*_LOW, *_HIGH)
 _FAR = 3  # times the range of the other values
+_HEAP = 3  # cells with codes, beyond the other values by half their range
 _ENOUGH = 10  # other values, for their range to say something
 
 
@@ -53,14 +60,35 @@ def check_codes(table: pd.DataFrame, names: Sequence[str], usual: Floats | None 
 
 
 def _codes(column: Floats) -> dict[float, int]:
-    others = column[~np.isin(column, CODES) & np.isfinite(column)]
+    coded = np.isin(column, CODES)
+    others = column[~coded & np.isfinite(column)]
     if not len(others):
         return {}
-    found = _outside(column, others.min(), others.max(), trusted=len(others) >= _ENOUGH)
+    low, high, distinct = others.min(), others.max(), len(np.unique(others))
+    values, counts = np.unique(column[coded], return_counts=True)
+    count = dict(zip(values.tolist(), counts.tolist(), strict=True))
+    # Numbers that carry on from the other values are values, as 97 to 99 are in a percentage.
+    for value in values[values > high]:
+        high = value if value <= high + max((high - low) / 2, 2) else high
+    trusted, whole = len(others) >= _ENOUGH, not (others % 1).any()
+    found = _outside(column, low, high, trusted=trusted)
+    above = {code: n for code, n in count.items() if code > high}
+    if trusted and sum(above.values()) >= _HEAP and max(above.values()) > 1 and distinct > 1:
+        found |= {code: int(np.argmax(column == code)) for code in above}
     # Skewed whole numbers, such as peak heights, can reach 999 once by chance.
-    if len(np.unique(others)) > _ENOUGH and not any(others % 1):
+    if distinct > _ENOUGH and whole and len(above) == sum(above.values()):
         tail = others.max() ** 3 / max(np.median(others), 1) ** 2
-        return {c: row for c, row in found.items() if not 0 < c < tail or np.sum(column == c) > 1}
+        found = {code: row for code, row in found.items() if not 0 < code < tail}
+    small = [code for code in count if -9 <= code < 0 and code % 1 == 0]
+    if small and low >= 0:
+        # -2, -1, 0, 1 and 2 are a scale, and so are -1 and 1. A lone -1 may be a logarithm.
+        scale = whole and (distinct < 3 or (low == 0 and len(small) == -min(small)))
+        scale |= whole and all(-code in others for code in small) and high == -min(small)
+        lone = sum(map(count.__getitem__, small)) == 1 and low - small[0] < 2 * others.std()
+        if not (scale or lone):
+            found |= {code: int(np.argmax(column == code)) for code in small}
+        elif scale and len(small) == -min(small):
+            found = {code: row for code, row in found.items() if code not in small}
     return found
 
 
@@ -70,5 +98,5 @@ def _outside(column: Floats, low: float, high: float, *, trusted: bool = True) -
     return {
         code: int(np.argmax(column == code))
         for code in np.unique(column[np.isin(column, CODES)]).tolist()
-        if (low >= 0 or code < low - reach if code < 0 else code > high + reach)
+        if code < low - reach or code > high + reach or (code <= -9 and low >= 0)
     }

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,9 @@ from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.limits import MAX_CELLS, check_limit
 from pyhoma.notes import Kind
-from pyhoma.prepare import independence, quality, roles
+from pyhoma.prepare import decisions, independence, quality, roles
 from pyhoma.prepare.codes import check_codes
+from pyhoma.prepare.decisions import View
 from pyhoma.prepare.design import Design, find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.follow_up import read_follow_up
@@ -42,26 +43,22 @@ _MANY = 0.2  # of the rows, to lose to gaps
 def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
     """Check every cohort, exclude whom the study cannot use, and align the features by name."""
     draft = quality.participants(request.data, rules.name, request.settings.where, request.settings)
-    settings = roles.resolve(draft, request.settings, rules)
-    numeric = tuple(n for n in columns_in(settings.covariates) if n not in settings.categorical)
-    measured = {*settings.features, *numeric}
-    logged = tuple(name for name in settings.log if name in measured)
-    ranked = tuple(name for name in settings.inverse_normal if name in measured)
-    design = Design(settings.features, numeric, {}, logged, settings.log_offset, ranked)
-    reader = _Reader(settings, family, rules, draft, design)
-    drafts, cohorts = {TRAINING: draft}, {TRAINING: reader.training()}
+    settings, named = roles.resolve(draft, request.settings, rules)
+    reader = _Reader(settings, family, rules, draft)
+    drafts, cohorts = {TRAINING: draft}, {TRAINING: reader.training(request, named)}
+    settings = cast(S, reader.settings)
     for name, table in request.external.items():
         try:
             drafts[name] = quality.participants(table, name, (), request.settings)
             cohorts[name] = reader.external(drafts[name], cohorts[TRAINING])
         except DataError as error:
             raise DataError(f"In the {name} cohort: {error}") from None
-    independence.check(drafts, cohorts, settings, rules)
+    independence.check(drafts, cohorts, settings)
     test = set_aside(cohorts, family, settings)
     unfit = _screen(drafts, cohorts, reader.design, rules)
     train = cohorts.pop(TRAINING)
     prepared = Prepared(
-        dataclasses.replace(settings, groups=settings.groups or train.grouped_by),
+        dataclasses.replace(settings, groups=train.grouped_by or _grouping(settings, train)),
         reader.design,
         train,
         test | cohorts,
@@ -69,8 +66,13 @@ def prepare(request: Request[S], family: "Family", rules: Rules) -> Prepared[S]:
         tuple(note for one in drafts.values() for note in one.notes),
         hash_tables([request.data, *request.external.values()]),
         tuple(shareable(request.data, condition) for condition in settings.where),
+        {name: one.marks for name, one in drafts.items()},
     )
     return quality.with_quality(prepared, request.data).without(unfit)
+
+
+def _grouping(settings: StudySettings, train: Cohort) -> str | bool | None:
+    return settings.groups if train.groups is None else True
 
 
 @dataclasses.dataclass
@@ -81,27 +83,38 @@ class _Reader:
     family: "Family"
     rules: Rules
     train: Draft
-    design: Design
+    design: Design = dataclasses.field(init=False)
 
-    def training(self) -> Cohort:
+    def __post_init__(self) -> None:
+        self._settle()
+
+    def training(self, request: Request[Any], named: set[str]) -> Cohort:
         draft, settings = self.train, self.settings
-        columns = {name: name for name in (*self.design.names, *settings.categorical)}
+        columns = {name: name for name in (*self.design.names, *(settings.categorical or ()))}
         check_codes(draft.table, [*_of_target(settings).values(), *self.design.names])
         if labels(draft.table, settings.outcome).isna().all():
             place = locate(draft.table, settings.outcome)
             raise DataError(f"{place}: the outcome has no value. Choose another column.")
         outcome = self.family.define(draft.table, settings)
-        x = self._participants(draft, settings, outcome, columns, None)
-        levels = {name: self._levels(name) for name in settings.categorical}
+        x = self._measured(draft, settings, outcome, columns)
+        x = self._without_sources(x, outcome, named)
+        x = self._complete(draft, x, columns, None)
+        x, view = self._guarded(x, outcome, request, named)
+        settings = self.settings
+        if settings.outcome in (settings.log or ()) and outcome.classes is None:
+            outcome = dataclasses.replace(outcome, log_offset=settings.log_offset)
+        levels = {name: self._levels(name) for name in settings.categorical or ()}
         self.design = design = dataclasses.replace(self.design, levels=levels)
         check_roles(
             {"features": design.features, "covariates": design.names[len(design.features) :]}
         )
         at_median = getattr(settings, "cutoff", None) is None
-        cohort = self._cohort(draft, settings, outcome, columns, x, at_median=at_median)
+        cohort = self._cohort(draft, settings, outcome, columns, x, view, at_median=at_median)
         further = [s for s, role in roles_of(settings).items() if role.labels]
-        named = (name for setting in further for name in columns_in(getattr(settings, setting)))
-        codes = {name: independence.label_codes(draft.table, name) for name in named}
+        columns_named = (
+            name for setting in further for name in columns_in(getattr(settings, setting))
+        )
+        codes = {name: independence.label_codes(draft.table, name) for name in columns_named}
         return dataclasses.replace(cohort, labels=codes)
 
     def external(self, draft: Draft, train: Cohort) -> Cohort:
@@ -119,9 +132,11 @@ class _Reader:
         own = self._own_settings(draft)
         measured = [columns[n] for n in (*design.features, *design.numeric) if n in columns]
         check_codes(draft.table, [*_of_target(own).values(), *measured])
-        x = self._participants(draft, own, train.outcome, columns, self._usable(train.x))
+        x = self._measured(draft, own, train.outcome, columns)
+        x = self._complete(draft, x, columns, self._usable(train.x))
+        view = self._view(draft, own, train.outcome, columns, x)
         apart = self.rules.cohorts_apart
-        cohort = self._cohort(draft, own, train.outcome, columns, x, at_median=apart)
+        cohort = self._cohort(draft, own, train.outcome, columns, x, view, at_median=apart)
         return independence.with_enough_groups(draft, cohort)
 
     def _own_settings(self, draft: Draft) -> StudySettings:
@@ -134,23 +149,108 @@ class _Reader:
         own |= {setting: names.resolve(name, setting) for setting, name in wanted.items()}
         return dataclasses.replace(self.settings, **own)
 
-    def _participants(
+    def _settle(self, **decided: Any) -> None:
+        """Take these settings, and the design that follows."""
+        s = self.settings = dataclasses.replace(self.settings, **decided)
+        numeric = tuple(n for n in columns_in(s.covariates) if n not in (s.categorical or ()))
+        measured = {*s.features, *numeric}
+        logged = tuple(name for name in s.log or () if name in measured)
+        ranked = tuple(name for name in s.inverse_normal if name in measured)
+        self.design = Design(s.features, numeric, {}, logged, s.log_offset, ranked)
+
+    def _left_of(self, x: Measurements) -> Measurements:
+        return take(x, columns=pd.Index(x.names).isin(self.design.names))
+
+    def _without_features(self, x: Measurements, names: list[str]) -> Measurements:
+        if not names:
+            return x
+        self._settle(features=tuple(name for name in self.settings.features if name not in names))
+        return self._left_of(x)
+
+    def _unused(self) -> list[str]:
+        """The training table's columns that are not modelled, and whose name is their own."""
+        s, names = self.settings, self.train.table.columns
+        used = [*s.features, *columns_in(s.covariates), *_of_target(s).values()]
+        used += columns_in(getattr(s, "folds", ()))
+        return list(names[~(names.isin(used) | names.duplicated(keep=False))])
+
+    def _view(
         self,
         draft: Draft,
         settings: StudySettings,
         outcome: "Outcome",
-        columns: Mapping[str, str],
-        usable: Mask | None,
+        columns: Mapping[str, str] | None,
+        x: Measurements,
+    ) -> View:
+        coded = (columns[name] if columns else name for name in settings.categorical or ())
+        y = self.family.read(outcome, draft.table, settings).y
+        return View.of(x, self.design, draft.table, coded, y)
+
+    def _without_sources(
+        self, x: Measurements, outcome: "Outcome", named: set[str]
     ) -> Measurements:
-        """Exclude whoever misses what cannot be imputed, and read the others' measurements."""
+        draft, settings = self.train, self.settings
+        view = self._view(draft, settings, outcome, None, x)
+        target = self.family.read(outcome, draft.table, settings)
+        found = decisions.sources(draft, view, target, self.design, self._unused(), named)
+        return self._without_features(x, found)
+
+    def _guarded(
+        self, x: Measurements, outcome: "Outcome", request: Request[Any], named: set[str]
+    ) -> tuple[Measurements, View]:
+        """Decide the groups, categories and logs that the user has left open."""
+        draft, given = self.train, request.settings
+        view = self._view(draft, self.settings, outcome, None, x)
+        column = independence.group_column(draft, self.settings)
+        if given.groups is None and column is None:
+            swept = [name for name in self.design.features if name not in named]
+            if column := decisions.id_column(draft, view, self._unused(), swept):
+                draft.note(Kind.GROUPED(column=column))
+                if column in swept:
+                    draft.leave_out([column], "the ID, so not a feature")
+                self._settle(groups=column)
+                x = _with_label(draft, self._without_features(x, [column]), column)
+                view = self._view(draft, self.settings, outcome, None, x)
+        groups = independence.label_codes(draft.table, column) if column else None
+        if given.categorical is None and (
+            coded := decisions.coded(draft, view, self.design.numeric, groups)
+        ):
+            known = {*(self.settings.categorical or ()), *coded}
+            ordered = [name for name in columns_in(self.settings.covariates) if name in known]
+            self._settle(categorical=tuple(ordered))
+            x = self._left_of(x)
+            for name in coded:
+                x = _with_label(draft, x, name)
+            view = self._view(draft, self.settings, outcome, None, x)
+        if given.log is None and self.rules.chooses_logs:
+            s = self.settings
+            barred = {*s.inverse_normal, *self.rules.unlogged}
+            modelled = s.outcome if outcome.classes is None else None
+            self._settle(
+                log=decisions.logged(
+                    draft, view, x, modelled, s.log_offset, barred, request.external
+                )
+            )
+        return x, view
+
+    def _measured(
+        self, draft: Draft, settings: StudySettings, outcome: "Outcome", columns: Mapping[str, str]
+    ) -> Measurements:
+        """Exclude whoever has no outcome or lacks a label, and read the others' measurements."""
         grouped_by = independence.group_column(draft, settings)
         measured = self.family.read(outcome, draft.table, settings)
         draft.exclude(measured.incomplete, "the outcome is missing")
+        decisions.check_outcome(draft.table, settings.outcome, measured.y[~measured.incomplete])
         if (weights := _weights(draft.table, settings)) is not None:
             draft.exclude(~(weights > 0), "the sampling weight is 0 or missing")
-        for name in filter(None, (*map(columns.get, settings.categorical), grouped_by)):
+        for name in filter(None, (*map(columns.get, settings.categorical or ()), grouped_by)):
             draft.exclude(labels(draft.table, name).isna(), f"{name} is missing")
-        x = self.design.measure(draft.table, columns)
+        return self.design.measure(draft.table, columns)
+
+    def _complete(
+        self, draft: Draft, x: Measurements, columns: Mapping[str, str], usable: Mask | None
+    ) -> Measurements:
+        """Exclude whoever misses what cannot be imputed."""
         gaps, n_features = missing(x), len(self.design.features)
         usable = self._usable(x) if usable is None else usable
         if (empty := gaps[:, n_features:].all(axis=0)).any():
@@ -166,7 +266,7 @@ class _Reader:
             worst = x.names[(gaps[incomplete].sum(axis=0) * needed).argmax()]
             reason = "a covariate is missing"
             if not self.rules.feature_gaps:
-                reason = f"a value is missing, most often {worst}; impute keeps these rows"
+                reason = f"a value is missing, most often {worst}, and impute is off"
             count, total = int(incomplete.sum()), len(draft.table)
             draft.exclude(incomplete[~lost], reason)
             if count > _MANY * total:
@@ -197,6 +297,7 @@ class _Reader:
         outcome: "Outcome",
         columns: Mapping[str, str],
         x: Measurements,
+        view: View,
         *,
         at_median: bool,
     ) -> Cohort:
@@ -204,7 +305,7 @@ class _Reader:
         measured = self.family.read(outcome, table, settings)
         measured = dataclasses.replace(measured, weights=_weights(table, settings))
         outcome = outcome.at_median_of(measured.y) if at_median else outcome
-        grouped_by, groups = independence.groups(draft, settings, self.rules)
+        grouped_by, groups = independence.groups(draft, settings, self.rules, view)
         return Cohort(
             rows=table.index,
             x=self.design.with_dummies(x, table, columns),
@@ -225,6 +326,13 @@ class _Reader:
         )
         found = find_columns(table, names := list(dict.fromkeys(names)))
         return table[list(found.values())].set_axis(list(found), axis=1).reindex(columns=names)
+
+
+def _with_label(draft: Draft, x: Measurements, column: str) -> Measurements:
+    """Exclude whoever has no value in a column of labels."""
+    lacking = labels(draft.table, column).isna().to_numpy()
+    draft.exclude(lacking, f"{column} is missing")
+    return take(x, np.flatnonzero(~lacking)) if lacking.any() else x
 
 
 def _of_target(settings: StudySettings) -> dict[str, str]:

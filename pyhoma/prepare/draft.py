@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Mask
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.notes import Note
+from pyhoma.notes import Kind, Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.columns import Names
-from pyhoma.reading.filters import apply_filters
+from pyhoma.reading.filters import apply_filters, resolve_condition
 from pyhoma.reading.origin import name_of, origin_of, row_names, take_rows
+from pyhoma.reading.strays import summaries_in
 
 
 class Draft:
@@ -25,13 +26,32 @@ class Draft:
         table = table.copy(deep=False)
         table.columns = names
         self.name = name
-        self.table, filtered = apply_filters(table, where, cohort=name)
+        self.table, self.positions = table, np.arange(len(table))  # in the table as it was given
+        # What the guards know of each of those rows, for the R script.
+        self.marks: dict[str, Floats] = {}
         self.id_column = origin.id_column if origin and origin.id_column in names else None
         in_reading = origin.left_out if origin else ()
-        self.left_out = [*(dataclasses.replace(o, cohort=name) for o in in_reading), *filtered]
+        self.left_out = [dataclasses.replace(omission, cohort=name) for omission in in_reading]
         self.notes: list[Note] = []
         for note in origin.noted if origin else ():
             self.note(note)
+        self._n_given = len(table)
+        # `read_table` has skipped those of a file.
+        as_read = origin is not None and len(table) == len(origin.sources[0].rows)
+        if not as_read and (summaries := summaries_in(table)).any():
+            self.mark("(summary)", summaries)
+            self.note(Kind.SUMMARIES_EXCLUDED(count=int(summaries.sum())))
+            self.exclude(summaries, "they are totals or averages of other rows")
+        for condition in where:
+            met = resolve_condition(self.table, condition).met_in(self.table)
+            self.positions = self.positions[met]
+            self.table, filtered = apply_filters(self.table, [condition], cohort=name)
+            self.left_out += filtered
+
+    def mark(self, name: str, values: Ints | Mask) -> None:
+        """Record a value for each remaining row. The others get negative ones of their own."""
+        self.marks[name] = -np.arange(1, self._n_given + 1, dtype=float)
+        self.marks[name][self.positions] = values
 
     def note(self, note: Note) -> None:
         """Put a note on record, as this cohort's."""
@@ -49,4 +69,4 @@ class Draft:
             raise DataError(f"Every row of {name_of(self.table)} is left out: {reason}.")
         if rows.any():
             self.left_out.append(Omission("rows", reason, row_names(self.table, rows), self.name))
-            self.table = take_rows(self.table, ~rows)
+            self.table, self.positions = take_rows(self.table, ~rows), self.positions[~rows]

@@ -58,6 +58,7 @@ def read_follow_up(table: pd.DataFrame, outcome: "Outcome", s: StudySettings) ->
             glucose_unit=str(s.glucose_unit),
             insulin_unit=str(s.insulin_unit),
             insulin_factor=s.insulin_factor,
+            confirm_units=s.confirm_units,
         )
         found = {"outcome": homa.to_numpy()}
     if weights := _all_of(table, list(filter(None, (s.weight, s.followup_weight)))):

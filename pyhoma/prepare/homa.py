@@ -1,7 +1,6 @@
 """HOMA-IR from fasting glucose and insulin (Matthews et al. 1985)."""
 
 import re
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,8 +25,8 @@ class _Unit:
 
 _MMOL = _Unit("mmol/L", ("mmol/l", "mm"), (0.5, 45))
 _MG = _Unit("mg/dL", ("mg/dl", "mg/100ml", "mg%"), (20, 1000))
-_MICRO_UNITS = _Unit("uU/mL", ("uu/ml", "uiu/ml", "mu/l", "miu/l"), (0.01, 1000), (0, 40))
-_PMOL = _Unit("pmol/L", ("pmol/l", "pm"), (0.06, 6000), (12, np.inf))
+_MICRO_UNITS = _Unit("uU/mL", ("uu/ml", "uiu/ml", "mu/l", "miu/l"), (0.01, 1000), (0, 25))
+_PMOL = _Unit("pmol/L", ("pmol/l", "pm"), (0.06, 6000), (18, np.inf))
 _UNITS = {"glucose": (_MMOL, _MG), "insulin": (_MICRO_UNITS, _PMOL)}
 _COHORT = 20  # values from which a median says something
 
@@ -39,6 +38,7 @@ def homa_ir(
     glucose_unit: str,
     insulin_unit: str,
     insulin_factor: float = 6.0,
+    confirm_units: bool = False,
 ) -> Any:
     """Glucose (mmol/L) × insulin (µU/mL) / 22.5, or / 405 with glucose in mg/dL.
 
@@ -46,13 +46,16 @@ def homa_ir(
     which is divided by `insulin_factor`; some assays use 6.945.
 
     Numbers give a number, arrays an array, and Series a Series with their index. Missing values
-    stay missing, and a value that is impossible in its unit is an error.
+    stay missing, and a value that is impossible in its unit is an error. So is a cohort's median
+    insulin that suggests the other unit, unless `confirm_units` is set.
     """
     sugar, hormone = _unit("glucose", glucose_unit), _unit("insulin", insulin_unit)
     if not 0 < insulin_factor < np.inf:
         raise DataError(f"insulin_factor must be above 0, such as 6.0; got {insulin_factor}.")
     index = _shared_index(glucose, insulin)
-    homa = _values(glucose, "glucose", sugar) * _values(insulin, "insulin", hormone)
+    homa = _values(glucose, "glucose", sugar) * (levels := _values(insulin, "insulin", hormone))
+    if not confirm_units:
+        _check_median(levels[~np.isnan(levels)], getattr(insulin, "name", None), hormone)
     homa /= divisor(glucose_unit, insulin_unit, insulin_factor)
     if index is not None:
         return pd.Series(homa, index=index, name="HOMA_IR")
@@ -119,15 +122,19 @@ def _values(given: Any, what: str, unit: _Unit) -> Floats:
             f"{locate(table, name, row)}: {values[row]:g} {unit.name} is impossible for fasting "
             f"{what} ({unit.possible[0]:g} to {unit.possible[1]:g}). {remedy}"
         )
-    _check_median(values[~np.isnan(values)], what, unit, other)
     return values.reshape(np.shape(given))
 
 
-def _check_median(measured: Floats, what: str, unit: _Unit, other: _Unit) -> None:
-    """Insulin's two units overlap too far to refuse a value, but a cohort's median is a hint."""
+def _check_median(measured: Floats, column: object, unit: _Unit) -> None:
+    """Insulin's two units overlap too far to refuse a value, but a cohort's median tells."""
     if len(measured) < _COHORT:
         return
-    median = np.median(measured)
-    if not unit.usual_median[0] <= median <= unit.usual_median[1]:
-        message = f"A median fasting {what} of {median:g} {unit.name} is rare. Is it {other.name}?"
-        warnings.warn(message, stacklevel=4)
+    median, (low, high) = np.median(measured), unit.usual_median
+    if not low <= median <= high:
+        other = _PMOL if unit is _MICRO_UNITS else _MICRO_UNITS
+        bound = f"above {high:g}" if median > high else f"below {low:g}"
+        raise DataError(
+            f"Column {column or 'insulin'!r}: the median fasting insulin is {median:g} "
+            f"{unit.name}, and one {bound} is rare. Is it in {other.name}? Then set "
+            "insulin_unit to that. If the unit is right, set confirm_units."
+        )

@@ -9,15 +9,15 @@ import pandas as pd
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind
+from pyhoma.prepare.decisions import View
 from pyhoma.prepare.design import find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.prepared import TRAINING, Cohort, Rules
 from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import column_of
-from pyhoma.reading.origin import locate, name_of, row_names
+from pyhoma.reading.origin import locate, name_of
 from pyhoma.resampling import group_codes
-from pyhoma.settings import StudySettings
-from pyhoma.wording import counted, listing
+from pyhoma.settings import StudySettings, columns_in
 
 FEWEST_GROUPS = 5  # to tell how groups vary
 _FINGERPRINT_COLUMNS = 200
@@ -26,30 +26,41 @@ _FINGERPRINT = 5  # measured features whose values, all equal, mean one sample
 
 def group_column(draft: Draft, settings: StudySettings) -> str | None:
     """The table's column of groups, or else that of its people if any of them repeats."""
-    if column := _column(draft, settings.groups):
-        return column
-    if draft.id_column:
-        _check_ids_once(draft.table, draft.id_column)
-    return _repeating(draft, settings.person)
+    return _column(draft, settings.groups) or _repeating(draft, settings.person)
 
 
-def groups(draft: Draft, settings: StudySettings, rules: Rules) -> tuple[str | None, Ints | None]:
-    """The column that groups the remaining rows, and their codes. Groups of one are no groups."""
-    table, person = draft.table, _repeating(draft, settings.person or draft.id_column)
+def groups(
+    draft: Draft, settings: StudySettings, rules: Rules, view: View
+) -> tuple[str | None, Ints | None]:
+    """The column that groups the remaining rows, and their codes. Groups of one are no groups.
+
+    Rows that repeat a sample are joined too, whether or not a column ties them together.
+    """
+    table, independent = draft.table, settings.groups is False
+    if draft.id_column and not (independent or _column(draft, settings.groups)):
+        _check_ids_once(table, draft.id_column)
+    person = _repeating(draft, settings.person or (None if independent else draft.id_column))
     column = _column(draft, settings.groups) or person
-    if column is None:
-        return None, None
-    if rules.independent_rows:
-        raise DataError(
-            f"{column!r} repeats in {name_of(table)}, and this protocol takes each row as a new "
-            "person. Keep one row each, or use protocol='nested'."
-        )
-    codes = label_codes(table, column)
-    if person and person != column:
+    codes = label_codes(table, column) if column else None
+    if column and codes is not None and person and person != column:
         check_nested(label_codes(table, person), person, codes, column)
-    if not _column(draft, settings.groups):
+    joined = None if independent else view.same_samples(codes)
+    if rules.independent_rows and (column or joined is not None):
+        what = f"{column!r} repeats" if column else "Rows with the same measurements repeat"
+        raise DataError(
+            f"{what} in {name_of(table)}, and this protocol takes each row as a new person. Keep "
+            "one row each, or use protocol='nested'. If they are different people, set "
+            "groups=False."
+        )
+    if column and not _column(draft, settings.groups):
         draft.note(Kind.GROUPED(column=column))
-    return (column, codes) if codes.max() + 1 < len(codes) else (None, None)
+    if joined is not None:
+        codes, sizes = joined, np.bincount(joined)
+        draft.mark("(group)", codes)
+        draft.note(
+            Kind.ALIKE_GROUPED(count=int(sizes[sizes > 1].sum()), groups=int((sizes > 1).sum()))
+        )
+    return (column, codes) if codes is not None and codes.max() + 1 < len(codes) else (None, None)
 
 
 def with_enough_groups(draft: Draft, cohort: Cohort) -> Cohort:
@@ -60,16 +71,13 @@ def with_enough_groups(draft: Draft, cohort: Cohort) -> Cohort:
     return dataclasses.replace(cohort, groups=None, grouped_by=None)
 
 
-def check(
-    drafts: Mapping[str, Draft], cohorts: Mapping[str, Cohort], s: StudySettings, rules: Rules
-) -> None:
-    """Refuse people who are in two cohorts, or twice in the first and in no group."""
+def check(drafts: Mapping[str, Draft], cohorts: Mapping[str, Cohort], s: StudySettings) -> None:
+    """Refuse people who are in two cohorts."""
     train = drafts[TRAINING]
     for name in list(cohorts)[1:]:
-        for column in filter(None, (s.person or train.id_column, s.groups)):
+        for column in columns_in([s.person or train.id_column, s.groups]):
             _check_labels_apart(train, drafts[name], column)
         _check_rows_apart(cohorts[TRAINING], cohorts[name], name)
-    _check_no_copies(train.table, cohorts[TRAINING], rules.copies)
 
 
 def label_codes(table: pd.DataFrame, column: str) -> Ints:
@@ -83,8 +91,8 @@ def label_codes(table: pd.DataFrame, column: str) -> Ints:
     return group_codes(given.astype(object))
 
 
-def _column(draft: Draft, name: str | None) -> str | None:
-    return find_columns(draft.table, [name]).get(name) if name else None
+def _column(draft: Draft, name: str | bool | None) -> str | None:
+    return find_columns(draft.table, [name]).get(name) if isinstance(name, str) else None
 
 
 def _repeating(draft: Draft, name: str | None) -> str | None:
@@ -125,20 +133,6 @@ def _check_rows_apart(train: Cohort, other: Cohort, name: str) -> None:
         raise DataError(
             f"{both.sum():,} rows of the {name} cohort, the first with index {first}, have the "
             "measurements of a training row, so it is no independent test. Take them out of one."
-        )
-
-
-def _check_no_copies(table: pd.DataFrame, train: Cohort, allowed: float) -> None:
-    """Copies of one row that are in no group together would fall on both sides of a split."""
-    (rows,) = _fingerprints(train)
-    rows = rows.assign(unit=rows.index if train.groups is None else train.groups)
-    telling = rows[rows["n_values"] >= _FINGERPRINT].drop_duplicates(["hash", "unit"])
-    if (copies := telling["hash"].duplicated()).sum() > allowed * len(rows):
-        alike = row_names(table, (rows["hash"] == rows["hash"][copies.idxmax()]).to_numpy())
-        raise DataError(
-            f"In {name_of(table)}, rows {listing(alike)} have the same measurements "
-            f"({counted(int(copies.sum()), 'repeated row')} in all), and a person on both sides of "
-            "a split flatters the model. Keep one of each, or give them one label in groups."
         )
 
 

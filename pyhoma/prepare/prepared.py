@@ -45,7 +45,8 @@ class Rules:
     shared_features: bool = False  # a feature that a cohort lacks is left out, and no error
     cohorts_apart: bool = False  # each is screened, and split at its own median
     independent_rows: bool = False  # the study cannot keep groups together
-    copies: float = 0.0  # the share of rows that may repeat another's measurements, ungrouped
+    chooses_logs: bool = True  # if `log` is not given
+    unlogged: tuple[str, ...] = ()  # columns whose scale is not for the study to choose
     sorted_features: bool = False
     wanted: tuple[str, ...] = ()  # columns that count as named among the features
     most_levels: int | None = None  # of a categorical covariate
@@ -87,6 +88,8 @@ class Prepared(Generic[S]):
     input_hash: str
     quality: pd.DataFrame = dataclasses.field(default_factory=pd.DataFrame, kw_only=True)
     shareable_where: tuple[str, ...]
+    # By cohort, what the guards found of each row of the given table: see `Draft.marks`.
+    marks: Mapping[str, Mapping[str, Floats]] = dataclasses.field(default_factory=dict)
 
     @property
     def all(self) -> dict[str, Cohort]:

@@ -11,12 +11,13 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from pyhoma.errors import DataError
-from pyhoma.prepare.people import with_people
 from pyhoma.prepare.prepared import INTERNAL, TRAINING
 from pyhoma.reading.columns import Names
 from pyhoma.settings import StudySettings, build
 
 S = TypeVar("S", bound=StudySettings)
+
+FROM_INDEX = "from_index"  # the key in `DataFrame.attrs` for columns that copy the index
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,23 @@ def request(
             if not isinstance(folds, str):
                 data, given["folds"][n] = _as_column(data, folds, f"folds_{n + 1}", taken)
     others = {name: table.copy(deep=False) for name, table in others.items()}
-    return Request(with_people(data), others, build(cls, given))
+    return Request(_with_index(data), others, build(cls, given))
+
+
+def _with_index(table: pd.DataFrame) -> pd.DataFrame:
+    """A shallow copy, with a column for each level of the index that repeats, as people may."""
+    index, names = table.index, Names.of(table).all
+    levels = {}
+    for number, name in enumerate(index.names):
+        name = f"index_{number + 1}" if name is None else str(name)
+        if name not in names and not (level := index.get_level_values(number)).is_unique:
+            levels[name] = level
+    if not levels:
+        return table.copy(deep=False)
+    wider = pd.concat([table.reset_index(drop=True), pd.DataFrame(levels)], axis=1)
+    wider.index = index.set_names([None] * index.nlevels)
+    wider.attrs = {**table.attrs, FROM_INDEX: list(levels)}
+    return wider
 
 
 def _whole_names(covariates: Mapping[str, Any], columns: Collection[str]) -> dict[str, Any]:

@@ -12,10 +12,9 @@ from pyhoma.prepare.codes import check_codes
 from pyhoma.prepare.design import find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.homa import homa_ir, is_homa
-from pyhoma.prepare.people import repeated_person
 from pyhoma.prepare.prepared import Rules
 from pyhoma.prepare.quality import well_measured
-from pyhoma.prepare.sources import sources_in
+from pyhoma.prepare.request import FROM_INDEX
 from pyhoma.prepare.transform import categories
 from pyhoma.reading.columns import Names, check_roles
 from pyhoma.reading.grid import ROW_NAME
@@ -26,11 +25,11 @@ from pyhoma.wording import listing
 S = TypeVar("S", bound=StudySettings)
 
 
-def resolve(draft: Draft, given: S, rules: Rules) -> S:
-    """The settings with exact names. The draft gains the outcome, if that is to be computed.
+def resolve(draft: Draft, given: S, rules: Rules) -> tuple[S, set[str]]:
+    """The settings with exact names, and the columns that were asked for by their own names.
 
-    A range or pattern of features passes over every column that has another part. A source of the
-    outcome can be asked for by its name.
+    A range or pattern of features passes over every column that has another part. The draft
+    gains the outcome, if that is to be computed.
     """
     if given.glucose is not None or given.insulin is not None:
         add_homa(draft, given)
@@ -42,19 +41,24 @@ def resolve(draft: Draft, given: S, rules: Rules) -> S:
     }
     settings, chosen = dataclasses.replace(given, **exact), names.expand(given.features, "features")
     covariates = columns_in(settings.covariates)
-    if settings.person is None and settings.groups is None:
-        taken = [settings.outcome, *covariates, *filter(chosen.get, chosen)]
-        settings = dataclasses.replace(settings, person=repeated_person(draft.table, taken))
-    parts = _parts(draft, settings, names.expand(rules.wanted, "features"))
+    hidden = draft.table.attrs.get(FROM_INDEX, ())
+    chosen = {name: exactly for name, exactly in chosen.items() if exactly or name not in hidden}
+    parts = _parts(draft, settings)
     features = _features(draft, chosen, names.expand(given.exclude, "exclude"), parts)
     features = well_measured(draft, features, given)
     _check_parts(names, given, settings, features, parts)
-    return dataclasses.replace(
+    asked = chosen | names.expand(columns_in(given.covariates), "covariates")
+    asked |= {
+        name: True for name, exactly in names.expand(rules.wanted, "features").items() if exactly
+    }
+    resolved = dataclasses.replace(
         settings,
         features=tuple(sorted(features) if rules.sorted_features else features),
         exclude=(),
-        categorical=categories(draft.table, covariates, settings.categorical),
+        categorical=categories(draft.table, covariates, settings.categorical or ()),
+        log=settings.log or (),
     )
+    return resolved, set(filter(asked.get, asked))
 
 
 def add_homa(draft: Draft, settings: StudySettings) -> None:
@@ -82,15 +86,16 @@ def add_homa(draft: Draft, settings: StudySettings) -> None:
         others = table.drop(columns=outcome)
         draft.note(Kind.HOMA_REPLACED(outcome=outcome))
     check_codes(table, [glucose, insulin])
-    homa = homa_ir(table[glucose], table[insulin], insulin_factor=settings.insulin_factor, **units)
+    units |= {"insulin_factor": settings.insulin_factor, "confirm_units": settings.confirm_units}
+    homa = homa_ir(table[glucose], table[insulin], **units)
     # concat, as adding a column to a wide table makes pandas warn of fragmentation.
     draft.table = pd.concat([others, homa.rename(outcome)], axis=1)
     draft.table.attrs = table.attrs
 
 
 def _exact(names: Names, value: Any, setting: str) -> Any:
-    if value is None or isinstance(value, str):
-        return None if value is None else names.resolve(value, setting)
+    if value is None or isinstance(value, str | bool):
+        return names.resolve(value, setting) if isinstance(value, str) else value
     if not isinstance(value, Mapping):
         return tuple(names.expand(value, setting))
     blocks: dict[str, str | tuple[str, ...]] = {}
@@ -101,10 +106,10 @@ def _exact(names: Names, value: Any, setting: str) -> Any:
     return blocks
 
 
-def _parts(draft: Draft, settings: StudySettings, wanted: Mapping[str, bool]) -> dict[str, str]:
+def _parts(draft: Draft, settings: StudySettings) -> dict[str, str]:
     """What each column is that a range or pattern of features passes over."""
     table = draft.table
-    parts = {name: SOURCE for name in sources_in(table, settings) if not wanted.get(name)}
+    parts: dict[str, str] = {}
     if origin_of(table):
         parts |= {ROW_NAME: "the row names", draft.id_column or ROW_NAME: "the ID"}
     for setting, role in reversed(roles_of(settings).items()):  # so that the outcome prevails
@@ -143,7 +148,9 @@ def _check_parts(
     for setting, role in roles_of(settings).items():
         if role.part not in ("", SOURCE) and setting != "outcome":
             check_roles(modelled | {setting: columns_in(getattr(settings, setting))})
-    if strays := [name for name in settings.categorical if name not in columns_in(covariates)]:
+    if strays := [
+        name for name in settings.categorical or () if name not in columns_in(covariates)
+    ]:
         raise DataError(f"categorical: {listing(strays)} must be among the covariates.")
     sources = {settings.glucose, settings.insulin, *(n for n in parts if parts[n] == SOURCE)}
     for name, by_name in names.expand(columns_in(given.covariates), "covariates").items():

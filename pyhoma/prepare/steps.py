@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.notes import Kind, Note
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
@@ -100,6 +101,12 @@ def take(x: Measurements, rows: Ints | None = None, columns: Mask | None = None)
 def missing(x: Measurements) -> Mask:
     """The cells of which nothing is known. A value below a detection limit is known to be low."""
     return np.isnan(x.values) if x.below is None else np.isnan(x.values) & ~x.below
+
+
+def imputation_notes(gaps: Mask) -> list[Note]:
+    """What a study says when it fills these cells."""
+    count, people = int(gaps.sum()), int(gaps.any(axis=1).sum())
+    return [Kind.GAPS_FILLED(count=count, people=people)] if count else []
 
 
 def often_missing(x: Measurements, share: float) -> Mask:

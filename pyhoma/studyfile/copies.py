@@ -41,7 +41,7 @@ def needed_tables(study: Study) -> list[pd.DataFrame]:
     for table in study.given_tables.values():
         names, used = Names.of(table), set(used_columns(study, table).values())
         # A column that is logged and then not used must be there, but its values need not.
-        named = used | {*study.settings.log} if table is study.data else used
+        named = used | {*(study.settings.log or ())} if table is study.data else used
         kept = [name for name in names.all if name in named]
         part = table.iloc[:, names.positions(kept)].set_axis(kept, axis=1)
         for name in set(kept) - used:

@@ -15,6 +15,7 @@ from pyhoma.settings import StudySettings, as_dict
 from pyhoma.studies import KINDS
 from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
+from pyhoma.studyfile.migration import with_person_of_version_1
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Plan:
     input_hash: str | None = None  # of the data when the study was last run
     copy_hash: str | None = None  # of the copies that were written then
     model: Path | None = None  # for a study that takes one; its folder gets a copy
+    version: int | None = None  # of the study file that it was read from
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -122,7 +124,10 @@ class Plan:
 
     def run_on(self, tables: Sequence[pd.DataFrame]) -> Study:
         """Run the study on what its `files` hold."""
-        keywords = as_dict(self.settings)
+        old = self.version == 1
+        keywords = as_dict(
+            with_person_of_version_1(self.settings, tables[0]) if old else self.settings
+        )
         if self.external:
             keywords["external"] = dict(zip(self.external, tables[1:], strict=True))
         model = [self.model] if self.model else []

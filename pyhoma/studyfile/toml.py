@@ -15,10 +15,11 @@ from pyhoma.limits import MAX_STUDY_FILE_BYTES, check_limit
 from pyhoma.reading.settings import ReadSettings
 from pyhoma.settings import as_dict, build, settings
 from pyhoma.studies import KINDS, MODEL_FILE
+from pyhoma.studyfile.migration import from_version_1
 from pyhoma.studyfile.plan import Plan, TableFile
 from pyhoma.wording import listing
 
-VERSION = 1
+VERSION = 2
 STUDY_FILE = "study.toml"  # in an output folder
 _TO_FILL = ("outcome", "features", "positive")  # what a starter file may leave empty
 
@@ -86,6 +87,8 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
     if isinstance(version, int) and version > VERSION:
         raise DataError(f"The format is version {version}, and we read {VERSION}. Upgrade pyhoma.")
     document = build(_Document, content)
+    if document.version == 1:
+        document = build(_Document, from_version_1(content))
     if (kind := KINDS.get(document.analysis)) is None:
         raise DataError(f"analysis: give one of {listing(list(KINDS))}; got {document.analysis!r}.")
     if document.external and not kind.takes_external:
@@ -103,6 +106,7 @@ def _plan(content: Mapping[str, Any], folder: Path) -> Plan:
         document.input_hash,
         document.copy_hash,
         folder / Path(document.model).expanduser() if document.model else None,
+        document.version,
     )
 
 

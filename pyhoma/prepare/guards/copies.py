@@ -34,7 +34,7 @@ def same_samples(z: Floats, measured: Mask, y: Floats, groups: Ints | None) -> I
     `z` and `y` are the adjusted profiles and outcome. A rare copy whose outcome differs is left
     alone: it cannot flatter a model.
     """
-    rows = np.flatnonzero(measured.mean(axis=1) >= 0.3)
+    rows = np.flatnonzero((measured.mean(axis=1) >= 0.3) & (squares(z.T) > 1e-9))
     if len(rows) < 8 or z.shape[1] < 2:
         return None
     spread = np.sqrt(squares(z) / np.maximum(measured.sum(axis=0), 1))
@@ -96,7 +96,8 @@ def _links(z: Floats, measured: Mask, rows: Ints, floor: float) -> _Links:
     growth = np.median(np.log(near[:, -1] / near[:, half - 1]))
     power = np.log(n_near / half) / max(growth, 0.02)  # D / 2
     ratios = near[:, : half - 1] / near[:, 1:half]
-    chances = ratios ** (np.arange(1, half) * power)
+    k = np.arange(1, half)
+    chances = ratios ** (k * power) * k * (k + 1) / 2  # as each k is tried
     chances[(near[:, : half - 1] > _ALIKE) | (ratios > 0.8)] = 1
     each, last = np.arange(len(z)), chances.argmin(axis=1)
     chance, radius, beyond = chances[each, last], near[each, last], near[each, last + 1]

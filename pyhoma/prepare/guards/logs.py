@@ -14,13 +14,14 @@ from pyhoma.prepare.guards.profiles import (
     Adjustment,
     centred,
     quantiles,
+    size_of,
     spread_over,
     squares,
 )
 
-_TAIL = 0.05  # of the values at each end, which are pulled in
-_SKEW_SE = 1.35  # over the root of n, for a normal column that is pulled in so
-_CLEAR, _SLIGHT = 0.3, 0.12  # such skewness, of log-normals with a CV of about 20% and 8%
+_TAIL = 0.1  # of the values at each end, which are pulled in
+_SKEW_SE = 1.55  # over the root of n, for a normal column that is pulled in so
+_CLEAR, _SLIGHT = 0.25, 0.09  # such skewness, of log-normals with a CV of about 22% and 8%
 _FEWEST_VALUES = 10
 _PANEL = 200  # features that speak for all
 _BETTER = 3.0  # in log-likelihood
@@ -41,7 +42,7 @@ def skewed_features(values: Floats, positive: Mask, adjustment: Adjustment) -> M
     n_signed = np.count_nonzero(np.fmin.reduce(values, axis=0) < 0)
     if len(columns) > n_signed:
         # Features are correlated, so many are worth no more than a few.
-        least = max(_SLIGHT, 2.5 * np.median(error) / np.sqrt(min(len(columns), 4)))
+        least = max(_SLIGHT, 2.8 * np.median(error) * np.clip(1.25 / len(columns) ** 0.5, 0.45, 1))
         panel = values[:, spread_over(columns, _PANEL)]
         straightened = _straightens(np.median([raw], 1), np.median([logged], 1), least)[0]
         if straightened and np.median(_gain(panel, adjustment)) > 0:
@@ -60,7 +61,7 @@ def skewed_outcome(y: Floats, adjustment: Adjustment, *, features_logged: bool) 
     gain = _gain(y[:, None], adjustment)[0]
     if features_logged:
         return bool(raw[0] > _SLIGHT and gain > 1)
-    return bool(_straightens(raw, logged, np.maximum(_CLEAR, 2 * error))[0] and gain > _BETTER)
+    return bool(_straightens(raw, logged, np.maximum(_CLEAR, 1.5 * error))[0] and gain > _BETTER)
 
 
 def bent_covariates(
@@ -78,7 +79,7 @@ def bent_covariates(
     gain = np.zeros(len(columns))
     terms = centred(np.hstack([numeric, np.log(numeric[:, columns])]))
     if terms.shape[1] < len(terms) / 2:
-        terms /= np.maximum(np.abs(terms).max(axis=0), np.finfo(float).tiny)
+        terms /= size_of(terms)
         inverse = np.linalg.pinv(terms.T @ terms, 1e-12, True)
         slopes = inverse @ (terms.T @ responses)
         noise = squares(responses - terms @ slopes) / (len(terms) - terms.shape[1]) + 1e-12
@@ -94,19 +95,15 @@ def responses(y: Floats, features: Floats, logged: Mask, categories: Adjustment)
     columns = spread_over(np.arange(features.shape[1]), 50)
     z = features[:, columns]
     z[:, logged[columns]] = np.log(z[:, logged[columns]])
-    z = categories.residuals(np.column_stack([y, z]) / _size(np.column_stack([y, z])))
+    z = categories.residuals(np.column_stack([y, z]) / size_of(np.column_stack([y, z])))
     z /= np.sqrt(np.maximum(squares(z), np.finfo(float).tiny))
     axis = np.linalg.eigh(z[:, 1:].T @ z[:, 1:])[1][:, -1]
     return np.column_stack([z[:, 0], z[:, 1:] @ axis])
 
 
-def _size(values: Floats) -> Floats:
-    return np.asarray(np.fmax(np.fmax.reduce(np.abs(values), axis=0), np.finfo(float).tiny))
-
-
 def _rare(columns: Ints) -> float:
     """A number of standard errors that none of so many columns reaches by chance."""
-    return float(np.sqrt(2 * np.log(max(len(columns), 1)) + 12))
+    return float(np.sqrt(2 * np.log(max(len(columns), 1)) + 6))
 
 
 def _straightens(raw: Floats, logged: Floats, least: Floats | float) -> Mask:
@@ -116,7 +113,7 @@ def _straightens(raw: Floats, logged: Floats, least: Floats | float) -> Mask:
 def _skewness(values: Floats) -> tuple[Floats, Floats, Floats]:
     """That of each column and of its log, and its error. NaN for a column of few values."""
     ordered: Any = np.empty(values.shape, dtype=np.float32, order="F")
-    np.divide(values, _size(values), out=ordered, casting="same_kind")
+    np.divide(values, size_of(values), out=ordered, casting="same_kind")
     ordered.sort(axis=0)
     varied = np.count_nonzero(ordered[1:] > ordered[:-1], axis=0) >= _FEWEST_VALUES
     counts = np.maximum(np.count_nonzero(ordered == ordered, axis=0), 1)

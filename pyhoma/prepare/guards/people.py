@@ -98,8 +98,9 @@ def _likeness(name: str, codes: Ints, y: Floats, z: Floats, bar: float) -> _Like
         return None
     correlation = float(1 - within.mean() / between.mean())
     n_between = len(np.unique(ordered[pairs]))
-    error = np.sqrt(within.var() / len(pairs) + between.var() / n_between) / between.mean()
-    very = correlation > max(_VERY_ALIKE, bar * error / 1.5) and n_between >= _FEWEST_PAIRS
+    spread = max(between.std() / between.mean(), np.sqrt(2 / z.shape[1]))
+    error = spread * np.sqrt(1 / len(pairs) + 1 / n_between)
+    very = correlation > max(_VERY_ALIKE, bar * error)
     alike = correlation > max(_ALIKE, bar * error) and usual <= _SMALL
     found = very or (alike and outcome_agrees(y, first, second))
     return _Likeness(name, correlation, n_pairs) if found else None

@@ -10,6 +10,7 @@ from pyhoma.arrays import Floats, Ints, Mask
 
 _SAMPLE = 1000  # rows that show a column's shape
 _CELLS, _FEWEST_COLUMNS, _MOST_COLUMNS = 200_000, 24, 200  # of the profiles
+_RARE = 4  # rows
 _TAME = 4  # SDs
 _MOST_CODES = 12  # values of a covariate that may be categories
 
@@ -46,6 +47,11 @@ def centred(values: Floats) -> Floats:
 def squares(values: Floats) -> Floats:
     """Each column's sum of squares."""
     return np.asarray(np.einsum("i...,i...->...", values, values))
+
+
+def size_of(values: Floats) -> Floats:
+    """Each column's largest absolute value, to divide it by."""
+    return np.asarray(np.fmax(np.fmax.reduce(np.abs(values), axis=0), np.finfo(float).tiny))
 
 
 def tamed(values: Floats) -> Floats:
@@ -97,7 +103,10 @@ class Adjustment:
         for column in numeric.T:
             distinct = len(np.unique(column[rows]))
             if 2 < distinct <= min(_MOST_CODES, len(rows) // 4):
-                coded.append(np.unique(column, return_inverse=True)[1])
+                _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+                # A rare value gets no mean of its own, which would leave nothing of its rows.
+                coded.append(np.where(counts[codes] < _RARE, counts.argmax(), codes))
+                forms.append(column[:, None])
             elif distinct > 2 and np.fmin.reduce(column) > 0:
                 forms += [column[:, None], np.log(column)[:, None]]
             else:
@@ -113,8 +122,9 @@ class Adjustment:
         left = self._within_categories(values)
         if 0 < self.numeric.shape[1] < len(values) / 2:
             terms = self._within_categories(self.numeric)
-            terms /= np.maximum(np.abs(terms).max(axis=0), np.finfo(float).tiny)
-            left -= terms @ (np.linalg.pinv(terms.T @ terms, 1e-10, True) @ (terms.T @ left))
+            terms /= size_of(centred(self.numeric))
+            gram = terms.T @ terms + 1e-10 * np.eye(terms.shape[1])
+            left -= terms @ (np.linalg.pinv(gram, 1e-10, True) @ (terms.T @ left))
         left[np.isnan(values)] = 0
         return left
 

@@ -38,9 +38,8 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     the numbers are those of the R package mvpa. `groups` also takes a label per row.
     """
     asked = request(AssociationSettings, data, keywords)
-    impute = asked.settings.impute
-    # Two of the 836 children in the paper's own data have the same lipoprotein values.
-    rules = Rules(feature_gaps=impute, covariate_gaps=impute, copies=0.005)
+    impute, share = asked.settings.impute, asked.settings.max_missing
+    rules = Rules(feature_gaps=bool(impute), covariate_gaps=impute is True, max_missing=share)
     prepared = prepare(asked, linear_family(asked.data, asked.settings), rules)
     _check_size(prepared)
     variables, notes = variables_of(prepared)
@@ -110,7 +109,7 @@ def _check_size(prepared: Prepared[AssociationSettings]) -> None:
     if (n_groups := groups.max() + 1) < FEWEST_GROUPS:
         raise DataError(
             f"Permutations and the bootstrap need at least {FEWEST_GROUPS} groups, and "
-            f"{settings.groups!r} has {n_groups}. Adjust for it as a categorical covariate "
+            f"there are {n_groups}. Adjust for their column as a categorical covariate "
             "instead, and leave out groups."
         )
 

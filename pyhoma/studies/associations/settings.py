@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pyhoma.limits import MAX_COMPONENTS, MAX_SPLITS
 from pyhoma.models.pls.settings import ModelSettings
 from pyhoma.models.projection import RESIDUAL
-from pyhoma.settings import Positive, one_as_many, settings
+from pyhoma.settings import MaxMissing, Positive, one_as_many, settings
 from pyhoma.studies.adjustments import UNADJUSTED, StagedSettings
 
 Count = Annotated[int, Field(ge=0, le=MAX_COMPONENTS)]
@@ -44,9 +44,13 @@ class AssociationSettings(ModelSettings, StagedSettings):
         ),
     ]
     impute: Annotated[
-        bool,
-        Field(description="Impute missing features and numeric covariates, and keep their rows."),
-    ] = False
+        bool | Literal["features"],
+        Field(
+            description="By default missing features are imputed. True imputes numeric covariates "
+            "too, and False excludes participants with any gap."
+        ),
+    ] = "features"
+    max_missing: MaxMissing = 0.2
     n_permutations: Annotated[
         int, Field(ge=0, le=MAX_SPLITS, description="Permutations, for p-values; 999 is usual.")
     ] = 0

@@ -10,7 +10,7 @@ from pyhoma.arrays import Floats, Ints
 from pyhoma.notes import Kind, Note
 from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.prepared import Prepared
-from pyhoma.prepare.steps import transformed_whole
+from pyhoma.prepare.steps import imputation_notes, transformed_whole
 from pyhoma.prepare.transform import standardise
 from pyhoma.studies.associations.settings import AssociationSettings
 
@@ -45,10 +45,10 @@ def variables_of(prepared: Prepared[AssociationSettings]) -> tuple[Variables, li
     if classes := train.outcome.classes:
         notes.append(Kind.CODED(outcome=settings.outcome, negative=classes[0], positive=classes[1]))
     measured = x[:, : len(design.features) + len(design.numeric)]
-    if n_gaps := int(np.isnan(measured).sum()):
+    if np.isnan(measured).any():
+        notes += imputation_notes(np.isnan(measured))
         # The outcome has no part in it, so that no association is imputed into the features.
         ConditionalMean.learn(measured).fill(measured)
-        notes.append(Kind.IMPUTED(count=n_gaps))
     names, covariates = [settings.outcome, *design.features], {}
     features = slice(1, len(names))
     for covariate in settings.covariates:

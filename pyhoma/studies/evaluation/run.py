@@ -119,7 +119,9 @@ def _prepared(asked: Request[EvaluationSettings], model: SignatureModel) -> Samp
         if idle := [name for name in features if name in chosen]:
             raise DataError(f"{setting}: the model prepares {listing(idle)} itself; leave it out.")
     settings = dataclasses.replace(given, features=tuple(features))
-    samples = prepare(Request(table, {}, settings), FAMILIES[str(given.family)], _RULES)
+    own_outcome = [*target, *computed] if given.same_outcome else []
+    rules = dataclasses.replace(_RULES, unlogged=(*features, *own_outcome))
+    samples = prepare(Request(table, {}, settings), FAMILIES[str(given.family)], rules)
     return dataclasses.replace(
         samples,
         settings=dataclasses.replace(samples.settings, features=tuple(columns.values())),

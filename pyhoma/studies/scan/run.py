@@ -22,7 +22,7 @@ from pyhoma.studies.scan.estimates import tables_of
 from pyhoma.studies.scan.result import ScanStudy
 from pyhoma.studies.scan.settings import OneOutcome, ScanSettings
 
-_RULES = Rules(copies=0.005)
+_RULES = Rules()
 
 
 class _Scanned(NamedTuple):

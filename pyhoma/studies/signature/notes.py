@@ -14,8 +14,7 @@ import numpy as np
 from pyhoma.measures.assessment import NAMES
 from pyhoma.notes import Kind, Note
 from pyhoma.prepare.prepared import INTERNAL
-from pyhoma.prepare.sources import warnings_of
-from pyhoma.prepare.steps import often_missing, take
+from pyhoma.prepare.steps import imputation_notes, missing, often_missing
 from pyhoma.studies.signature.protocols.protocol import Analysis, Protocol, Samples
 from r_bridge import RWarning
 
@@ -24,10 +23,10 @@ _recording = threading.RLock()
 
 
 def of_analysis(samples: Samples, analysis: Analysis, protocol: Protocol) -> Iterator[Note]:
-    """Signs of a leaked outcome, and what the analysis had to skip."""
+    """What the analysis had to fill in or skip."""
     train, model, settings = samples.train, analysis.model, protocol.settings
-    used = take(train.x, columns=samples.design.marking([*model.signature, *model.design.numeric]))
-    yield from warnings_of(used.names, used.values, train.measured.y, settings)
+    gaps = missing(train.x)
+    yield from imputation_notes(gaps[:, gaps.mean(axis=0) < settings.max_missing])
     for name, cohort in samples.external.items():
         often = itertools.compress(cohort.x.names, often_missing(cohort.x, settings.max_missing))
         if sparse := [feature for feature in often if feature in model.signature]:

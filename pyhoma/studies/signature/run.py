@@ -42,6 +42,7 @@ def metabolite_signature(
     check_applies(given, "protocol", PROTOCOLS)
     rules = Rules(
         name=TRAINING,
+        feature_gaps=given.impute,
         max_missing=given.max_missing,
         shared_features=given.shared_features,
         wanted=given.without,

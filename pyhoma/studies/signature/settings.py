@@ -11,6 +11,7 @@ from pyhoma.prepare.follow_up import FollowUpSettings
 from pyhoma.settings import (
     Entry,
     Horizon,
+    MaxMissing,
     Numbers,
     Role,
     SampleWeight,
@@ -28,7 +29,6 @@ REPEATED_UP_TO = 1000  # rows; with more, the draw of the folds hardly moves the
 BOOTSTRAP_DRAWS = 100
 
 _NEEDS = {
-    "categorical": ("covariates",),
     "followup_glucose": ("followup_insulin", "glucose_unit", "insulin_unit"),
     "followup_insulin": ("followup_glucose",),
     "weight": ("followup_weight",),
@@ -91,10 +91,10 @@ class SignatureSettings(FollowUpSettings):
         Role(),
         Field(description="Features, such as glucose, to do without in a second analysis."),
     ] = ()
-    max_missing: Annotated[
-        float,
-        Field(gt=0, le=1, description="Leave out features with this share missing, or more."),
-    ] = 0.2
+    impute: Annotated[
+        bool, Field(description="Impute missing features, or else exclude whoever misses one.")
+    ] = True
+    max_missing: MaxMissing = 0.2
     shared_features: Annotated[
         bool, Field(description="Use only the features that every external cohort has.")
     ] = False

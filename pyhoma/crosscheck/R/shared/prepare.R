@@ -9,8 +9,11 @@ design <- list(
 )
 is_feature <- function(x) colnames(x$values) %in% design$features
 
+without_totals <- function(table) if ("(summary)" %in% names(table)) table[table[["(summary)"]] == 0, , drop = FALSE] else table
+
 # The participants who meet every condition of `where`. A missing cell equals nothing and has no order.
 chosen_rows <- function(table) {
+  table <- without_totals(table)
   for (condition in settings$where) {
     cells <- column(table, condition$name)
     met <- switch(condition$relation,
@@ -139,12 +142,13 @@ prepare_whole <- function(table) {
   y <- if (length(settings$classes)) level_of(y, settings$classes) - 1 else numbers(y)
   cells <- read_design(table, design[c("features", "numeric")])
   used <- !is.na(y) & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0
-  needed <- informative(take(cells, used)) | !is_feature(cells)
+  needed <- usable(take(cells, used)) | !is_feature(cells)
   used <- used & rowSums(!unknown(cells)[, needed & is_feature(cells), drop = FALSE]) > 0
-  if (!settings$impute) used <- used & rowSums(unknown(cells)[, needed, drop = FALSE]) == 0
+  imputed <- isTRUE(settings$impute) | is_feature(cells) & !isFALSE(settings$impute)
+  used <- used & rowSums(unknown(cells)[, needed & !imputed, drop = FALSE]) == 0
   table <- table[used, , drop = FALSE]
   y <- if (length(settings$classes)) y[used] else on_outcome_scale(y[used])
-  cells <- take(cells, used, informative(take(cells, used)) | !is_feature(cells))
+  cells <- take(cells, used, usable(take(cells, used)) | !is_feature(cells))
   x <- transformed_whole(cells)
   if (anyNA(x)) x <- impute(x, learn_imputer(x))
   coded <- function(name) {

@@ -4,11 +4,12 @@
 # cohort, "internal", trains the model, and gives its cut-off to the others unless each has its own.
 open_cohorts <- function(tables, own_cutoffs = FALSE) {
   open <- function(table, train = NULL) {
-    table <- with_homa(table)
+    table <- with_homa(without_totals(table))
     table <- table[!is.na(family$read(table)) & !is.na(units_of(table)) & weights_of(table) > 0, , drop = FALSE]
     x <- read_design(table, design)
     needed <- is_feature(x) & if (is.null(train)) TRUE else usable(train$x)
     used <- rowSums(!unknown(x)[, needed, drop = FALSE]) > 0 & rowSums(unknown(x)[, !is_feature(x), drop = FALSE]) == 0
+    if (!settings$impute) used <- used & rowSums(unknown(x)[, needed & usable(if (is.null(train)) x else train$x), drop = FALSE]) == 0
     table <- table[used, , drop = FALSE]
     people <- list(
       table = table, x = take(x, used), value = family$read(table), unit = units_of(table), grouped = is_grouped(table),

@@ -16,6 +16,7 @@ from pyhoma.prepare.prepared import INTERNAL, Cohort, Rules
 from pyhoma.rng import RRandom
 from pyhoma.scoring.formula import Formula
 from pyhoma.scoring.model import SignatureModel
+from pyhoma.settings import columns_in
 from pyhoma.studies.signature.protocols.permutation import permutation_test
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline, by_row
 from pyhoma.studies.signature.protocols.protocol import (
@@ -156,8 +157,10 @@ class Nested(Protocol):
             "learnt inside each training fold, and with intervals from the corrected resampled t "
             "(Nadeau–Bengio)."
         )
-        if units := [column for column in (settings.groups, settings.person) if column]:
+        if units := columns_in([settings.groups, settings.person]):
             yield f"No split parted rows that share a value of {' or '.join(dict.fromkeys(units))}."
+        if settings.groups is True:
+            yield "No split parted rows that, by their measurements, are of one participant."
         if n_refits:
             yield (
                 "Selection frequencies and the coefficients' intervals come from the whole "
@@ -267,7 +270,7 @@ def _own_folds(samples: Samples) -> Ints:
     folds = np.array([train.labels[name] for name in settings.folds]) + 1
     for name, repeat in zip(settings.folds, folds, strict=True):
         if train.groups is not None:
-            check_nested(train.groups, str(settings.groups), repeat, name)
+            check_nested(train.groups, train.grouped_by or "participant", repeat, name)
         if len(np.unique(repeat[FAMILIES[settings.family].measurable(train.target, repeat)])) < 2:
             raise DataError(
                 f"folds: {name!r} needs 2 or more folds in which performance can be measured."

@@ -62,7 +62,9 @@ class Published(Protocol):
     def rules(settings: SignatureSettings, shared: Rules) -> Rules:
         if len(settings.l1_ratio) > 1:
             raise DataError("Only protocol='nested' tunes l1_ratio. Give one value.")
-        return dataclasses.replace(shared, cohorts_apart=True, independent_rows=True)
+        return dataclasses.replace(
+            shared, chooses_logs=False, cohorts_apart=True, independent_rows=True
+        )
 
     def __init__(self, samples: Samples) -> None:
         super().__init__(samples)

@@ -1,0 +1,191 @@
+"""What the guards find, as settings and notes. A setting that the user gave is never changed."""
+
+import dataclasses
+import itertools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.errors import DataError
+from pyhoma.notes import Kind
+from pyhoma.prepare.design import Design, find_columns
+from pyhoma.prepare.draft import Draft
+from pyhoma.prepare.guards import batches, copies, logs, people
+from pyhoma.prepare.guards.profiles import Adjustment, profiles, some_rows, spread_over, tamed
+from pyhoma.prepare.guards.sources import sources_of
+from pyhoma.prepare.guards.wild import wild_rows
+from pyhoma.reading.cells import Measurements, labels, meanings, scan
+from pyhoma.reading.columns import Names
+from pyhoma.reading.origin import REAL_VALUES, locate
+from pyhoma.settings import SOURCE
+from pyhoma.target import Target
+from pyhoma.wording import joined
+
+_UNUSED = 200  # columns outside the study that are tried as parts of the outcome
+_UNNAMED = 0.05  # of the rows, which may lack the ID that was found, and are then excluded
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class View:
+    """A cohort's values, and what several guards need of them."""
+
+    features: Floats
+    numeric: Floats  # covariates
+    categories: Sequence[Ints]
+    y: Floats  # in its own units
+
+    @classmethod
+    def of(
+        cls, x: Measurements, design: Design, table: pd.DataFrame, coded: Iterable[str], y: Floats
+    ) -> Self:
+        """From the design's measurements, and the table's `coded` covariates."""
+        categories = [labels(table, name).cat.codes.to_numpy(np.intp) for name in coded]
+        n_features = len(design.features)
+        return cls(x.values[:, :n_features], x.values[:, n_features:], categories, y)
+
+    @cached_property
+    def adjustment(self) -> Adjustment:
+        return Adjustment.of(self.numeric, self.categories)
+
+    @cached_property
+    def profiles(self) -> Floats:
+        """The tamed outcome, and then the features that stand for all."""
+        return np.column_stack([tamed(self.y[:, None]), profiles(self.features)])
+
+    @cached_property
+    def adjusted(self) -> Floats:
+        return self.adjustment.residuals(self.profiles)
+
+    def same_samples(self, groups: Ints | None) -> Ints | None:
+        """Codes that join the rows of one person or sample, if any are not in one group yet."""
+        values = self.profiles[:, 1:]
+        measured = ~np.isnan(values)
+        # Rows with next to nothing detected are equal, and are not one person.
+        measured[(values == np.fmin.reduce(values, axis=0)).mean(axis=1) > 0.8] = False
+        return copies.same_samples(self.adjusted[:, 1:], measured, self.adjusted[:, 0], groups)
+
+
+def check_outcome(table: pd.DataFrame, column: str, y: Floats) -> None:
+    """Refuse a wild value that has not been declared real."""
+    real = table.attrs.get(REAL_VALUES, ())
+    rows = wild_rows(y)
+    if wild := [row for row in rows if not np.isclose(y[row], real, rtol=1e-9, atol=0).any()]:
+        others, values = np.delete(y, rows), [f"{y[row]:.12g}" for row in wild]
+        raise DataError(
+            f"{locate(table, column, int(wild[0]))}: {values[0]} lies so far from the other values "
+            f"of the outcome ({others.min():.3g} to {others.max():.3g}) that it would decide the "
+            f"result. Correct it, or if it was measured, read the file with real_values set to "
+            f"{' '.join(values)}. In a DataFrame, set table.attrs[{REAL_VALUES!r}] = "
+            f"[{', '.join(values)}]."
+        )
+
+
+def sources(
+    draft: Draft, view: View, target: Target, design: Design, unused: Sequence[str], named: set[str]
+) -> list[str]:
+    """The features that give the outcome away, and are excluded as they were not `named` exactly.
+
+    An `unused` column may be what such a feature is multiplied by.
+    """
+    rows, table = some_rows(len(target), 500), draft.table
+    places = np.array(Names.of(table).positions(unused), dtype=int)
+    places = places[np.array([dtype.kind in "iuf" for dtype in table.dtypes])[places]]
+    others = meanings(table.iloc[:, spread_over(places, _UNUSED)].iloc[rows]).values
+    others = np.where(np.isinf(others), np.nan, others)
+    x = np.hstack([view.features[rows], view.numeric[rows], others])
+    found = np.zeros(x.shape[1], dtype=bool)
+    for y in [target.y] if target.time is None else [target.y, target.followed]:
+        found |= sources_of(y[rows], x, view.adjustment.take(rows))
+    for name in itertools.compress(design.numeric, found[len(design.features) :]):
+        if name not in named:
+            raise DataError(
+                f"covariates: a range or pattern takes in {name!r}, {SOURCE}. Narrow it, or name "
+                "that column exactly."
+            )
+    leaks = list(itertools.compress((*design.features, *design.numeric), found))
+    if kept := [name for name in leaks if name in named]:
+        draft.note(Kind.SOURCE_KEPT(names=kept))
+    if excluded := [name for name in leaks if name not in named]:
+        if len(excluded) == len(design.features):
+            raise DataError(f"features: every chosen column is {SOURCE}. Name them exactly.")
+        draft.note(Kind.SOURCE_EXCLUDED(names=excluded))
+        draft.leave_out(excluded, f"{SOURCE}, so not a feature")
+    return excluded
+
+
+def id_column(draft: Draft, view: View, unused: Sequence[str], swept: Sequence[str]) -> str | None:
+    """The column that tells whose row each is, if people repeat."""
+    table, known = draft.table, Names.of(draft.table)
+    y, z = view.adjusted[:, 0], view.adjusted[:, 1:]
+    found = people.id_column(table, known.positions(unused), known.positions(swept), y, z)
+    return found if found and labels(table, found).isna().mean() <= _UNNAMED else None
+
+
+def coded(draft: Draft, view: View, names: Sequence[str], groups: Ints | None) -> list[str]:
+    """The numeric covariates, with these `names`, whose values are codes."""
+    found = []
+    for j, name in enumerate(names):
+        if batches.may_be_codes(column := view.numeric[:, j]):
+            others = Adjustment.of(np.delete(view.numeric, j, axis=1), view.categories)
+            given = column, view.profiles[:, 0], view.profiles[:, 1:], others
+            if batches.are_codes(*given, groups):
+                unnamed = view.same_samples(groups)
+                if unnamed is None or batches.are_codes(*given, unnamed):
+                    found.append(name)
+    if found:
+        draft.note(Kind.CODED(names=found))
+    return found
+
+
+def logged(
+    draft: Draft,
+    view: View,
+    x: Measurements,
+    outcome: str | None,
+    offset: float,
+    barred: Collection[str],
+    external: Mapping[str, pd.DataFrame],
+) -> tuple[str, ...]:
+    """The columns of `x` to log, and the `outcome` if its value is what is modelled."""
+    rows, n_features = some_rows(len(view.y)), view.features.shape[1]
+    least = np.fmin.reduce(x.values, axis=0)
+    if x.limits is not None:
+        least = np.fmin(least, np.fmin.reduce(x.limits, axis=0))
+    barred = {*barred, *_without_log([*x.names, *filter(None, [outcome])], external, offset)}
+    positive = (least + offset > 0) & np.array([name not in barred for name in x.names])
+    values = x.values if len(rows) == len(view.y) else x.values[rows]
+    values, y = values + offset if offset else values, view.y[rows] + offset
+    features, numeric = values[:, :n_features], values[:, n_features:]
+    adjustment = view.adjustment.take(rows)
+    chosen = logs.skewed_features(features, positive[:n_features], adjustment)
+    panel, names = bool(chosen.mean() > 0.5), []
+    can_log = outcome and outcome not in barred and view.y.min() + offset > 0
+    if outcome and can_log and logs.skewed_outcome(y, adjustment, features_logged=panel):
+        names, y = [outcome], np.log(y)
+    bent: Mask = positive[n_features:]
+    if bent.any():
+        categories = Adjustment(numeric[:, :0], [codes[rows] for codes in view.categories])
+        responses = logs.responses(y, features, chosen, categories)
+        bent = logs.bent_covariates(numeric, bent, responses, others_logged=panel or bool(names))
+    covariates = list(itertools.compress(x.names[n_features:], bent))
+    some = list(itertools.compress(x.names, chosen))
+    if names or some or covariates:
+        shown = some if len(some) <= 3 else [f"{len(some):,} of the {n_features:,} features"]
+        shown = ["every feature"] if len(some) == n_features > 3 else shown
+        draft.note(Kind.LOGGED(what=joined([*names, *shown, *covariates])))
+    return (*names, *some, *covariates)
+
+
+def _without_log(names: list[str], tables: Mapping[str, pd.DataFrame], offset: float) -> set[str]:
+    """The columns in which another cohort has a value that has no log."""
+    found: set[str] = set()
+    for table in tables.values():
+        columns = find_columns(table, names)
+        for block, cells in scan(table, list(columns.values())):
+            least = np.fmin.reduce(cells.values, axis=0, initial=np.inf)
+            found.update(itertools.compress(list(columns)[block], least <= -offset))
+    return found

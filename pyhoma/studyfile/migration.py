@@ -1,0 +1,49 @@
+"""A study file of version 1 means what it meant to pyhoma 0.1, whose defaults were other ones."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pyhoma.reading.columns import Names
+from pyhoma.settings import StudySettings, columns_in
+
+_TABLE: dict[str, Any] = {}
+_EVERY_STUDY: dict[str, Any] = {
+    "log": [],
+    "categorical": [],
+    "groups": False,
+    "confirm_units": True,
+}
+_BY_ANALYSIS: dict[str, dict[str, Any]] = {
+    "associations": {"impute": False, "max_missing": 1.0},
+    "signature": {},
+}
+_ID = re.compile(r"(subj(ect)?|patient|participant|person|individual|donor)(id|no|nr)?|[ep]?id")
+_FEWEST_PEOPLE = 10
+
+
+def from_version_1(content: Mapping[str, Any]) -> dict[str, Any]:
+    """A checked document, with 0.1's default for each setting that it leaves out."""
+    defaults = _EVERY_STUDY | _BY_ANALYSIS.get(content["analysis"], {})
+    return {
+        **content,
+        "settings": defaults | content["settings"],
+        "table": _TABLE | content["table"],
+        "external": {name: _TABLE | table for name, table in content.get("external", {}).items()},
+    }
+
+
+def with_person_of_version_1(settings: StudySettings, table: pd.DataFrame) -> StudySettings:
+    """0.1 grouped by a repeating column that had a name such as SubjectID, and by no other."""
+    if settings.person or settings.groups:
+        return settings
+    taken = {settings.outcome, *settings.features, *columns_in(settings.covariates)}
+    for position, name in enumerate(Names.of(table).all):
+        if _ID.fullmatch(re.sub(r"[\W_]", "", name.lower())) and name not in taken:
+            ids = table.iloc[:, position]
+            if _FEWEST_PEOPLE <= ids.nunique() < ids.count():
+                return dataclasses.replace(settings, person=name)
+    return settings
