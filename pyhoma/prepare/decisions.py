@@ -106,7 +106,7 @@ def sources(
                 f"covariates: a range or pattern takes in {name!r}, {SOURCE}. Narrow it, or name "
                 "that column exactly."
             )
-    leaks = list(itertools.compress((*design.features, *design.numeric), found))
+    leaks = list(itertools.compress(design.features, found))
     if kept := [name for name in leaks if name in named]:
         draft.note(Kind.SOURCE_KEPT(names=kept))
     if excluded := [name for name in leaks if name not in named]:

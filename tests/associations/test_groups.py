@@ -6,7 +6,6 @@ import pytest
 from scipy.linalg import sqrtm
 
 from benchmarks.association_simulations import SINGLE, cohort, study
-from pyhoma import DataError
 from pyhoma.models.projection import orthonormal_bases, project_out
 from pyhoma.prepare.transform import standardise
 from pyhoma.studies.associations.groups import design_effect, restored
@@ -22,8 +21,8 @@ def test_groups_keep_copies_of_a_person_from_validating_each_other():
     people = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 31))).add_prefix("x")
     copies = people.loc[people.index.repeat(6)].assign(person=lambda t: t.index)
     options = {"outcome": "x0", "features": "x*", "covariates": None}
-    with pytest.raises(DataError, match="the same measurements"):
-        run(copies.drop(columns="person"), **options)
+    assert run(copies.drop(columns="person"), groups=False, **options).final.predictive
+    assert not run(copies.drop(columns="person"), **options).final.predictive
     assert not run(copies, groups="person", **options).final.predictive
 
 

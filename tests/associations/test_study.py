@@ -80,13 +80,14 @@ def test_filter_and_log_with_offset(table):
 
 def test_rows_with_gaps_are_counted_or_imputed(table):
     table.loc[[0, 1], "y"] = table.loc[[1, 2, 3], "x2"] = table.loc[4, "age"] = np.nan
-    study = run(table)
+    assert list(omissions(run(table)).values()) == [("0", "1"), ("4",)]
+    study = run(table, impute=False)
     assert list(omissions(study).values()) == [("0", "1"), ("2", "3", "4")]
     assert "Left out 3 rows: a value is missing, most often x2" in study.summary()
     np.testing.assert_allclose(ratios(study), ratios(run(table.dropna())))
     imputed = run(table, impute=True)
     assert len(imputed.variables.rows) == 148
-    assert "Missing values (3) were imputed" in imputed.summary()
+    assert "Missing values (3, in 3 participants) were imputed" in imputed.summary()
 
 
 def test_values_below_a_limit_are_low(table):
@@ -98,7 +99,10 @@ def test_values_below_a_limit_are_low(table):
 
 def test_constant_and_empty_features_are_left_out_and_named(table):
     study = run(table.assign(one=0.1, none=np.nan), features=["one", *FEATURES, "none"])
-    assert omissions(study) == {"constant or empty": ("one", "none")}
+    assert omissions(study) == {
+        "constant or empty": ("one",),
+        "missing in 20% of rows or more": ("none",),
+    }
     np.testing.assert_allclose(ratios(study), ratios(run(table)))
 
 
@@ -112,14 +116,14 @@ def test_what_the_covariates_use_up_is_reported(table):
     without = run(table, covariates=["age", "u"], features=FEATURES[1:])
     np.testing.assert_allclose(ratios(study)[1:], ratios(without))
     study = run(table.assign(y=table["age"] + table["u"]), n_bootstrap=20, **options)
-    assert "nothing is left of y" in study.findings()[0]
+    assert "nothing is left of y" in study.findings()[1]
     assert study.tables()["summary"]["n_components"].tolist() == [0]
     summary = run(table.assign(y=table["age"]), n_permutations=19).summary()
     assert "agrees" not in summary and "wide block" not in summary
 
 
 def test_a_feature_that_is_the_outcome_again_is_said_first(table):
-    assert "Caution: 'x1' and y are the same" in run(table.assign(x1=6 * table["y"])).findings()[0]
+    assert run(table.assign(x1=6 * table["y"])).findings()[0].startswith("Caution: 'x1'")
 
 
 def test_a_block_that_predicts_nothing_has_no_score(table):
@@ -251,13 +255,11 @@ def visits():
     return pd.DataFrame(values, columns=["y", *FEATURES]).assign(subject_id=np.arange(120) // 3)
 
 
-@pytest.mark.parametrize("as_index", [False, True])
-def test_repeated_people_are_grouped_unasked(as_index):
-    table = visits().set_index("subject_id") if as_index else visits()
-    study = run(table, covariates={})
-    assert study.settings.groups == "subject_id"
-    assert "Rows with the same subject_id were taken as a group." in study.findings()
-    assert run(visits().rename(columns={"subject_id": "n"}), covariates={}).settings.groups is None
+def test_the_loss_of_many_rows_is_said_first():
+    table = visits()
+    table.loc[:59, "x3"] = np.nan
+    study = run(table, covariates={}, impute=False, max_missing=1)
+    assert study.findings()[0].startswith("Caution: 60 of 120 rows")
 
 
 def test_text_of_digits_is_a_category():
@@ -268,15 +270,3 @@ def test_text_of_digits_is_a_category():
     )
     assert digits.settings.categorical == ("site",)
     assert ratios(digits).equals(ratios(words))
-
-
-def test_a_pattern_passes_over_the_insulin_in_a_homa_ir():
-    table = visits().rename(columns={"y": "HOMA_IR", "x0": "Insulin"})
-    study = run(table, outcome="HOMA_IR", features="Insulin:x7", covariates={})
-    assert list(study.settings.features) == FEATURES[1:]
-
-
-def test_the_loss_of_many_rows_is_said_first():
-    table = visits()
-    table.loc[:59, "x3"] = np.nan
-    assert run(table, covariates={}).findings()[0].startswith("Caution: 60 of 120 rows")

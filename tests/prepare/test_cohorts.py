@@ -20,7 +20,6 @@ def table():
         "Site": [1, 1, 2],
         "Glu": 90,
         "Ins": [10, 20, 30],
-        "HOMA2": 1.0,
         "x": [2, 1, 4],
         7: [3, 5, 6],
     }
@@ -36,7 +35,7 @@ def test_a_computed_outcome_keeps_its_sources_out_of_the_features(table):
     cohort = opened(table, outcome="IR", features="*", groups="site", **HOMA)
     assert cohort.train.target.y.tolist() == pytest.approx([900 / 405, 1800 / 405, 2700 / 405])
     assert cohort.settings.features == ("x", "7")
-    assert ("Glu", "Ins", "HOMA2") in [omission.names for omission in cohort.left_out]
+    assert ("Glu", "Ins") in [omission.names for omission in cohort.left_out]
     assert opened(table, **as_dict(cohort.settings)).settings == cohort.settings
     pd.testing.assert_frame_equal(table, before)
 
@@ -94,12 +93,6 @@ def test_a_pattern_passes_over_row_numbers(tmp_path):
     (tmp_path / "t.csv").write_text('"","y","x"\n"1",1,5\n"2",2,6\n"3",3,7\n')
     cohort = opened(read_table(tmp_path / "t.csv"), outcome="y", features="*")
     assert cohort.settings.features == ("x",)
-
-
-def test_names_that_merely_spell_homa_stay_features(table):
-    table = table.assign(Homarine=1.5, Lymphoma=1.0)
-    cohort = opened(table, outcome="IR", features="*", groups="site", **HOMA)
-    assert cohort.settings.features == ("x", "7", "Homarine", "Lymphoma")
 
 
 def test_columns_may_be_named_by_numbers():

@@ -66,9 +66,13 @@ def test_an_impossible_value_names_its_column_and_row():
         homa_ir(glucose, 60, **SI)
 
 
-def test_a_cohorts_median_hints_at_the_other_insulin_unit():
-    with pytest.warns(UserWarning, match="Is it pmol/L"):
-        homa_ir(90, np.linspace(30, 120, 40), **US)
+def test_a_cohorts_median_in_the_other_insulin_unit_is_refused_until_confirmed():
+    insulin = np.linspace(2, 9, 41)
+    with pytest.raises(DataError, match=r"is 33 uU/mL.*in pmol/L.*confirm_units"):
+        homa_ir(90, 6 * insulin, **US)
+    with pytest.raises(DataError, match="Is it in uU/mL"):
+        homa_ir(90, insulin, **US | {"insulin_unit": "pmol/L"})
+    assert np.median(homa_ir(90, 6 * insulin, confirm_units=True, **US)) == pytest.approx(33 / 4.5)
 
 
 def test_real_extremes_pass(shared):

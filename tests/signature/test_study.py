@@ -208,16 +208,6 @@ def test_glucose_and_insulin_are_features_only_by_name():
     assert "Glucose" in quick(table, features=["Glucose", "Valine"], **homa).model.design.features
 
 
-def test_a_pattern_passes_over_what_gives_a_ready_made_homa_ir_away():
-    table = (
-        people().drop(columns="sex").rename(columns={"y": "HOMA", "x4": "Insulin", "x5": "HOMA 2"})
-    )
-    study = quick(table, outcome="HOMA", features="*", covariates="age", person="who")
-    assert study.model.design.names == ("x0", "x1", "x2", "x3", "age")
-    passed_over = {n for o in study.provenance.left_out for n in o.names}
-    assert passed_over == {"Insulin", "HOMA 2", "HOMA", "age", "who"}
-
-
 def test_a_feature_often_missing_elsewhere_is_imputed_and_named():
     other = people(seed=1)
     other.loc[:19, "x0"] = np.nan

@@ -48,7 +48,7 @@ def test_paths_and_lists_are_relative_to_the_file(tmp_path):
         (SHORTEST + "[extra]", "no setting 'extra'"),
         (SHORTEST + "n_splits = 1_000_000_000", "n_splits: input should be less"),
         (SHORTEST.replace('outcome = "y"', ""), "'outcome' is required"),
-        (SHORTEST.replace("= 1", "= 2") + "new = 1", "version 2.*Upgrade pyhoma"),
+        (SHORTEST.replace("= 1", "= 3") + "new = 1", "version 3.*Upgrade pyhoma"),
         (SHORTEST.replace("= 1", '= "2"'), "version: input should be a valid integer"),
         (SHORTEST + "[external.other]", "has no external cohorts"),
         (SHORTEST[:-8], "not a study file"),

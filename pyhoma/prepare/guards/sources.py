@@ -70,15 +70,16 @@ def _in_pairs(y: Floats, x: Floats, leads: Ints) -> list[int]:
 
 
 def _rebuild(y: Floats, two: Floats, rare: float) -> bool:
-    """Whether the second column supplies all that the first leaves of `y`."""
+    """Whether each column supplies all that the other leaves of `y`."""
     rows = ~np.isnan(two).any(axis=1)
     if rows.sum() < _FEWEST_ROWS:
         return False
     y, two = centred(y[rows]), centred(two[rows])
     two /= np.sqrt(squares(two)) + np.finfo(float).tiny
-    alone, both = (y - t @ np.linalg.lstsq(t, y)[0] for t in (two[:, :1], two))
+    left = [y - t @ np.linalg.lstsq(t, y)[0] for t in (two[:, :1], two[:, 1:], two)]
     # Medians, so that neither an outlier in all three nor a few mistyped values decide.
-    total, alone, both = (np.median(np.abs(v - np.median(v))) ** 2 for v in (y, alone, both))
+    total, first, second, both = (np.median(np.abs(v - np.median(v))) ** 2 for v in (y, *left))
+    alone = min(first, second)
     partial = np.sqrt(max(0, 1 - both / alone)) if alone > 1e-12 * total else 0
     sure = np.arctanh(min(partial, 0.9999)) * np.sqrt(len(y) - 4) > 1.5 * rare
     return bool(sure and partial >= _NEEDED and both <= (1 - _REBUILT) * total)

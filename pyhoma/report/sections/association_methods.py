@@ -19,7 +19,7 @@ def sentences(study: AssociationStudy, cite: Citations) -> Iterator[str]:
         f"{cite('net associations')}, with the conventions of the R package mvpa {cite('mvpa')}."
     )
     for note in study.provenance.noted:
-        if note.kind is Kind.IMPUTED:
+        if note.kind is Kind.GAPS_FILLED:
             yield (
                 f"Missing values ({note.facts['count']:,}) were imputed once, by their conditional "
                 f"means under probabilistic principal component analysis {cite('PPCA')}, without "
