@@ -104,7 +104,7 @@ class Kind(Enum):
         "kept together. groups=False takes every row as independent.",
     )
     LOGGED = "decision", "To straighten them, logs were taken of {what}. log=[] logs nothing."
-    CODED = (
+    AS_CATEGORIES = (
         "decision",
         "The numbers in {names:names} act as codes, and were adjusted for as categories. "
         "categorical=[] takes them as quantities.",

@@ -137,7 +137,7 @@ def coded(draft: Draft, view: View, names: Sequence[str], groups: Ints | None) -
                 if unnamed is None or batches.are_codes(*given, unnamed):
                     found.append(name)
     if found:
-        draft.note(Kind.CODED(names=found))
+        draft.note(Kind.AS_CATEGORIES(names=found))
     return found
 
 
