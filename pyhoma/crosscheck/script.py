@@ -22,6 +22,7 @@ from pyhoma.studies.study import Study
 SCRIPT, FUNCTIONS, SCORER = "analysis.R", "functions.R", "score.R"
 
 _R = Path(__file__).parent / "R"
+_NOT_FOR_R = ("n_jobs", "exclude", "confirm_units")  # they have done their work
 _TESTED_R = "4.5.3"
 _INCLUDE = re.compile(r"^( *)# include: (\S+)\n", re.MULTILINE)
 _BLANK = re.compile(r"^( *)(\w+) <- NULL # written by pyhoma$", re.MULTILINE)
@@ -64,7 +65,7 @@ def _settings(study: Study, recipe: Recipe) -> dict[str, Any]:
         "sample_kind": s.sample_kind.title(),
         "versions": {name: recorded.get(name, version) for name, version in expected.items()},
     }
-    own = {name: value for name, value in as_dict(s).items() if name not in {*first, "n_jobs"}}
+    own = {name: value for name, value in as_dict(s).items() if name not in {*first, *_NOT_FOR_R}}
     derived = {
         "where": list(_conditions(study.data, s.where)),
         "levels": study.prepared.design.levels,
