@@ -9,7 +9,7 @@ open_cohorts <- function(tables, own_cutoffs = FALSE) {
     x <- read_design(table, design)
     needed <- is_feature(x) & if (is.null(train)) TRUE else usable(train$x)
     used <- rowSums(!unknown(x)[, needed, drop = FALSE]) > 0 & rowSums(unknown(x)[, !is_feature(x), drop = FALSE]) == 0
-    if (!settings$impute) used <- used & rowSums(unknown(x)[, needed & usable(if (is.null(train)) x else train$x), drop = FALSE]) == 0
+    if (isFALSE(settings$impute)) used <- used & rowSums(unknown(x)[, needed & usable(if (is.null(train)) x else train$x), drop = FALSE]) == 0
     table <- table[used, , drop = FALSE]
     people <- list(
       table = table, x = take(x, used), value = family$read(table), unit = units_of(table), grouped = is_grouped(table),
