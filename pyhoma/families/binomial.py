@@ -19,7 +19,7 @@ from pyhoma.measures.estimate import Estimate
 from pyhoma.measures.scores import Scores, in_two_class_folds
 from pyhoma.models.regressions.likelihoods import Likelihood, Logistic, expit, logit
 from pyhoma.prepare.transform import is_categorical
-from pyhoma.reading.cells import exact_values, labels
+from pyhoma.reading.cells import exact_values, has_labels
 from pyhoma.target import Target
 
 
@@ -44,7 +44,7 @@ class Binomial(Family):
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
         name, cutoff = settings.outcome, getattr(settings, "cutoff", None)
-        looks_labelled = labels(table, name).nunique() <= 2 or is_categorical(table[name])
+        looks_labelled = not has_labels(table, name, 3) or is_categorical(table[name])
         if settings.positive is not None or (cutoff is None and looks_labelled):
             return Outcome(name, self.name, two_labels(table, name, settings.positive))
         cutoff = float(np.nanmedian(exact_values(table, name))) if cutoff is None else cutoff

@@ -24,7 +24,7 @@ from pyhoma.prepare.request import Request
 from pyhoma.prepare.steps import missing, often_missing, take, unvarying, usable_columns
 from pyhoma.prepare.transform import levels_of
 from pyhoma.provenance import hash_tables
-from pyhoma.reading.cells import Measurements, exact_values, labels, refuse_cells
+from pyhoma.reading.cells import Measurements, exact_values, has_labels, labels, refuse_cells
 from pyhoma.reading.columns import Names, check_roles
 from pyhoma.reading.filters import shareable
 from pyhoma.reading.origin import locate, name_of
@@ -92,7 +92,7 @@ class _Reader:
         draft, settings = self.train, self.settings
         columns = {name: name for name in (*self.design.names, *(settings.categorical or ()))}
         check_codes(draft.table, [*_of_target(settings).values(), *self.design.names])
-        if labels(draft.table, settings.outcome).isna().all():
+        if not has_labels(draft.table, settings.outcome, 1):
             place = locate(draft.table, settings.outcome)
             raise DataError(f"{place}: the outcome has no value. Choose another column.")
         outcome = self.family.define(draft.table, settings)

@@ -102,6 +102,13 @@ def labels(table: pd.DataFrame, name: str) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(recoded, levels), index=table.index, name=name)
 
 
+def has_labels(table: pd.DataFrame, name: str, count: int) -> bool:
+    """Whether a column has that many `labels` or more. Measurements are spared becoming text."""
+    column = column_of(table, name)
+    found = column if column.dtype.kind in "iuf" else labels(table, name)
+    return bool(found.nunique() >= count)
+
+
 def label_of(value: Any) -> str:
     """A value as a label."""
     whole = isinstance(value, float | np.floating) and value.is_integer() and -1e16 < value < 1e16
