@@ -21,7 +21,7 @@ fit_split <- function(train, split) {
       padded(z), y, family = family$name, alpha = alpha, foldid = split$folds, weights = w, cox.ties = "breslow",
       penalty.factor = rep_len(as.numeric(penalised), ncol(padded(z)))
     )
-    at_lambda(cv, alpha, penalised)
+    at_lambda(stopped_early(cv, z, y, w), alpha, penalised)
   }
   fit <- best_run(lapply(settings$l1_ratio, tune), z, y, w, penalised, split$folds)
   fit <- c(fit, steps, list(x = x, z = z, kept = kept, threshold = family$threshold(y, w)))
@@ -81,9 +81,16 @@ if (length(settings$without)) scores[[settings$without_name]] <- score_cohorts(w
 
 # The coefficients in bootstrap resamples, per SD of the whole cohort ----
 
-refits <- stack_rows(draw_resamples(train), f = function(split) {
-  fit <- fit_split(train, split)
-  replace(numeric(length(fit$kept)), fit$kept, fit$coefficients / fit$sd)[model$kept] * model$sd
+# A resample has twice the cohort's noise, hence sqrt(2). How often a participant is drawn is a weight.
+refits <- stack_rows(draw_resamples(train, model$z), f = function(count) {
+  rows <- count > 0
+  z <- padded(model$z)[rows, ]
+  path <- glmnet::glmnet(
+    z, train$y[rows], family = family$name, alpha = model$summary$l1_ratio, weights = (train$w * count)[rows], cox.ties = "breslow",
+    lambda = cv[[paste0("lambda.", settings$lambda_rule)]] * sqrt(2) * c(8, 4, 2, 1),
+    penalty.factor = rep_len(as.numeric(is_feature(model$x)), ncol(z))
+  )
+  unname(path$beta[seq_len(ncol(model$z)), length(path$lambda)])
 })
 
 # The tables ----

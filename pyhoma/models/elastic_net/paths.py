@@ -112,7 +112,7 @@ class Paths:
         """The fits of all rows at falling `lambdas`."""
         if self._by_products:
             return self._condensed(self._products, len(lambdas), {"lambda": lambdas})
-        answer = self._call("one_path", **self._rows, **{"lambda": lambdas})
+        answer = self._call("one_path", **self._rows, as_counts=True, **{"lambda": lambdas})
         return self._paths(answer, [len(lambdas)])[0]
 
     def whole_depth(self, n_rows: int) -> float:

@@ -26,6 +26,8 @@ from pyhoma.settings import (
 OUTER_FOLDS = 10
 REPEATS = 5
 REPEATED_UP_TO = 1000  # rows; with more, the draw of the folds hardly moves the estimate
+FEWER_FOLDS = 5
+FEWER_FOLDS_PAST = 5000  # rows; with more, the number of folds hardly moves lambda
 BOOTSTRAP_DRAWS = 100
 
 _NEEDS = {
@@ -111,9 +113,14 @@ class SignatureSettings(FollowUpSettings):
     lambda_rule: Annotated[
         Rule, Field(description="min: glmnet's lambda.min. 1se: the sparser lambda.1se.")
     ] = "min"
-    n_folds: Annotated[int, Field(ge=3, description="Folds that tune lambda.")] = (
-        NetSettings.n_folds
-    )
+    n_folds: Annotated[
+        int | None,
+        Field(
+            ge=3,
+            description=f"Folds that tune lambda. Default: {NetSettings.n_folds}; nested, "
+            f"{FEWER_FOLDS} past {FEWER_FOLDS_PAST:,} participants.",
+        ),
+    ] = None
     n_runs: Annotated[
         int | None,
         Field(

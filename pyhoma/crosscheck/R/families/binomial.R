@@ -14,6 +14,7 @@ binomial_family <- list(
   strata = identity,
   units_to_tune = function(y, unit) min(colSums(table(unit, factor(y, 0:1)) > 0)),
   regress = function(x, y, w, part) unpenalised(x, y, w, binomial(), part, certain_beyond = 20),
+  residuals = function(y, w, link) y - plogis(link),
   response = plogis,
   link = function(p) logit(p),
   rounded = function(p) round(p, 12), # so that rounding errors rank nobody

@@ -18,6 +18,7 @@ cox_family <- list(
     if (certain) separated <<- union(separated, part)
     list(intercept = 0, coefficients = b, certain = certain)
   },
+  residuals = function(y, w, link) residuals(survival::coxph(y ~ offset(link), weights = w, ties = "breslow", robust = FALSE)),
   response = identity,
   link = identity,
   rounded = function(p) round(p, 12), # so that rounding errors rank nobody

@@ -8,6 +8,7 @@ gaussian_family <- list(
   strata = function(y) floor(4 * (rank(y, ties.method = "min") - 1) / length(y)),
   units_to_tune = function(y, unit) length(unique(unit)),
   regress = function(x, y, w, part) unpenalised(x, y, w, gaussian(), part),
+  residuals = function(y, w, link) y - link,
   response = identity,
   link = identity,
   rounded = identity,

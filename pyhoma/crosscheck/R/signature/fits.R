@@ -17,6 +17,21 @@ at_lambda <- function(cv, alpha, penalised) {
   )
 }
 
+# The nested protocol reads the curve until lambda has fallen to half of the best so far. It reads all
+# of it if the columns still explain that fit's residuals, or are too many to tell.
+stopped_early <- function(cv, z, y, w) {
+  best <- sapply(seq_along(cv$cvm), function(step) which.min(cv$cvm[1:step]))
+  last <- match(TRUE, cv$lambda <= cv$lambda[best] / 2)
+  if (is.na(last) || nrow(z) <= ncol(z) + 1) return(cv)
+  best <- best[last]
+  left <- w * family$residuals(y, w, predict(cv$glmnet.fit, padded(z))[, best])
+  if (summary(lm(left ~ z))$fstatistic[1] > 1.5) return(cv)
+  for (part in c("lambda", "cvm", "cvsd", "cvup", "cvlo", "nzero")) cv[[part]] <- cv[[part]][1:last]
+  cv$index[] <- c(best, match(TRUE, cv$cvm <= cv$cvup[best]))
+  cv[c("lambda.min", "lambda.1se")] <- cv$lambda[cv$index]
+  cv
+}
+
 # The run with the least loss. `runs` is evaluated only here, as the covariates' own fit stands in
 # where there is no feature, and where cv.glmnet fails because the covariates separate the classes.
 best_run <- function(runs, z, y, w, penalised, folds) {
@@ -56,13 +71,15 @@ draw_splits <- function(train) {
   list(outer = outer, inner = inner)
 }
 
-# Splits of the bootstrap resamples that have enough participants to tune on.
-draw_resamples <- function(train) {
+# How often each participant is drawn, in the bootstrap resamples that glmnet can fit.
+draw_resamples <- function(train, z) {
   restart()
   n <- max(train$unit)
-  draws <- replicate(settings$n_bootstrap, rep(seq_along(train$y), tabulate(sample(n, replace = TRUE), n)[train$unit]), FALSE)
-  enough <- function(rows) family$units_to_tune(train$y[rows], train$unit[rows]) >= settings$fewest_to_tune
-  lapply(Filter(enough, draws), split_of, train = train)
+  enough <- function(rows) {
+    family$units_to_tune(train$y[rows], train$unit[rows]) >= settings$fewest_to_tune &&
+      any(varies(z[rows, , drop = FALSE])) && (is.matrix(train$y) || varies(cbind(train$y[rows])))
+  }
+  Filter(function(count) enough(count > 0), replicate(settings$n_bootstrap, tabulate(sample(n, replace = TRUE), n)[train$unit], FALSE))
 }
 
 # Orders of the participants. A group changes places with another of its size.

@@ -10,6 +10,8 @@ from pyhoma.errors import DataError
 from pyhoma.families import BINOMIAL, FAMILIES
 from pyhoma.limits import MAX_SPLIT_CELLS, check_limit
 from pyhoma.measures.scores import Scores
+from pyhoma.models.elastic_net.paths import Net
+from pyhoma.models.elastic_net.settings import NetSettings
 from pyhoma.parallel import run_tasks
 from pyhoma.prepare.independence import check_nested
 from pyhoma.prepare.prepared import INTERNAL, Cohort, Rules
@@ -32,6 +34,8 @@ from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE, Splitter, 
 from pyhoma.studies.signature.protocols.stability import bootstrap
 from pyhoma.studies.signature.settings import (
     BOOTSTRAP_DRAWS,
+    FEWER_FOLDS,
+    FEWER_FOLDS_PAST,
     OUTER_FOLDS,
     REPEATED_UP_TO,
     REPEATS,
@@ -86,6 +90,7 @@ class Nested(Protocol):
         check_limit("Refits times rows or features", cells, MAX_SPLIT_CELLS, "Ask for fewer.")
         outside = training_rows(self.folds)
         _check_enough(min(map(self.splitter.scarce, outside)), samples)
+        assert settings.n_folds
         self.splits = [self.splitter.inner(rng, rows, settings.n_folds) for rows in outside]
         rng = RRandom(settings.seed, settings.sample_kind)
         self.whole = self.splitter.inner(rng, np.arange(len(train.rows)), settings.n_folds)
@@ -117,7 +122,9 @@ class Nested(Protocol):
             design=samples.design.keeping(fit.kept),
             coefficients=fit.coefficients,
             scores={INTERNAL: internal, **external},
-            runs=[Run(1, t.net.l1_ratio, t.pilot, t is pipeline.chosen) for t in pipeline.tuners],
+            runs=[
+                Run(1, settings.l1_ratio[i], run, i == fit.best) for i, run in enumerate(fit.runs)
+            ],
             tuning_folds=self.whole.folds[None],
             refits=refits,
             n_fits=len(self.splits),
@@ -152,7 +159,9 @@ class Nested(Protocol):
             outer = f"cross-validation on the folds in {joined(settings.folds)}"
         repeats = counted(settings.n_repeats or len(settings.folds), "repeat")
         yield (
-            f"The penalty was {rule} in {settings.n_folds}-fold cross-validation. Internal "
+            f"The penalty was {rule} in {settings.n_folds}-fold cross-validation, searched "
+            "downwards until it was half of the best so far, or to the end of glmnet's path if the "
+            "features still explained the residuals (F > 1.5) or were too many to test. Internal "
             f"performance was estimated by {repeats} of {outer}, with {steps}, scaling and tuning "
             "learnt inside each training fold, and with intervals from the corrected resampled t "
             "(Nadeau–Bengio)."
@@ -163,8 +172,8 @@ class Nested(Protocol):
             yield "No split parted rows that, by their measurements, are of one participant."
         if n_refits:
             yield (
-                "Selection frequencies and the coefficients' intervals come from the whole "
-                f"procedure on {counted(n_refits, 'bootstrap sample')}."
+                "Selection frequencies and the coefficients' intervals come from refits to "
+                f"{counted(n_refits, 'bootstrap sample')}, at √2 times the chosen penalty."
             )
 
     def _covariates_only(self, samples: Samples) -> dict[str, Scores]:
@@ -184,13 +193,16 @@ class Nested(Protocol):
             self.family,
             settings.max_missing,
             settings.horizon,
+            tuple(Net(self.family, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio),
         )
 
     def _fitted(self, samples: Samples) -> tuple[Pipeline, Fit, SignatureModel]:
         """The fit to the whole training cohort, made once for each set of features."""
         if (key := samples.design.features) not in self._fits:
-            pipeline, fit = self._pipeline(samples).piloted(self.settings, self.whole.folds)
-            self._fits[key] = pipeline, fit, self.saved(pipeline.formula(fit), samples.train)
+            pipeline, n_jobs = self._pipeline(samples), self.settings.n_jobs
+            (fit,) = run_tasks(pipeline.fit, [self.whole], n_jobs=n_jobs, label="Signature")
+            model = self.saved(pipeline.formula(fit), samples.train)
+            self._fits[key] = pipeline.expecting(fit), fit, model
         return self._fits[key]
 
     def _scorer(self, model: SignatureModel, name: str, sample: Cohort) -> SignatureModel:
@@ -248,7 +260,8 @@ def _with_defaults(samples: Samples, splitter: Splitter) -> SignatureSettings:
     settings, scarce = samples.settings, splitter.scarce()
     _check_enough(scarce - 1, samples)
     horizon = FAMILIES[settings.family].horizon(samples.train.target, settings.horizon)
-    settings = dataclasses.replace(settings, horizon=horizon)
+    n_folds = FEWER_FOLDS if len(splitter.units) > FEWER_FOLDS_PAST else NetSettings.n_folds
+    settings = dataclasses.replace(settings, horizon=horizon, n_folds=settings.n_folds or n_folds)
     if settings.n_bootstrap is None:
         settings = dataclasses.replace(settings, n_bootstrap=BOOTSTRAP_DRAWS)
     if settings.folds:

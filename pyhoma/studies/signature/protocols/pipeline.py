@@ -1,10 +1,9 @@
 """The nested protocol's one procedure: filter, transform, impute, scale, tune and fit.
 
-The model, each fold of the internal estimate, each resample and each permutation all run it.
+The model, each fold of the internal estimate and each permutation all run it.
 """
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,15 +12,14 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.families import Family
-from pyhoma.models.elastic_net.paths import Net
-from pyhoma.models.elastic_net.tuning import Tuner
-from pyhoma.parallel import run_tasks
+from pyhoma.models.elastic_net.early_stop import FIRST_DEPTH, search
+from pyhoma.models.elastic_net.paths import Net, Paths
+from pyhoma.models.elastic_net.tuning import Tuned
 from pyhoma.prepare.design import Design
 from pyhoma.prepare.steps import Preparation, missing, take, usable_columns
 from pyhoma.reading.cells import Measurements
 from pyhoma.scoring.formula import Formula
 from pyhoma.studies.signature.protocols.splits import Split
-from pyhoma.studies.signature.settings import SignatureSettings
 from pyhoma.target import Target
 
 
@@ -32,6 +30,12 @@ class Fit(NamedTuple):
     preparation: Preparation
     intercept: float
     coefficients: Floats  # of the kept columns, per SD
+    runs: tuple[Tuned, ...] = ()  # one per mixing parameter
+
+    @property
+    def best(self) -> int:
+        """The position of the run with the lowest deviance; the first if tied."""
+        return _best(self.runs)
 
 
 class HeldOut(NamedTuple):
@@ -53,36 +57,29 @@ class Pipeline:
     family: Family
     max_missing: float
     horizon: float | None
-    tuners: tuple[Tuner, ...] = ()  # one per mixing parameter
+    nets: tuple[Net, ...]  # one per mixing parameter
+    depths: tuple[float, ...] = ()  # where their searches will probably end
 
-    def piloted(self, settings: SignatureSettings, folds: Ints) -> tuple["Pipeline", Fit]:
-        """The pipeline with its tuners, and its fit to the whole cohort, which is their pilot."""
-        kept, preparation, z = self._prepare(np.arange(len(self.target)))
-        nets = [Net(self.family, a, "deviance", settings.lambda_rule) for a in settings.l1_ratio]
-        penalty = self.design.is_feature[kept].astype(float)
-        pilot = functools.partial(
-            Tuner.from_pilot, x=z, target=self.target, folds=folds, penalty_factors=penalty
-        )
-        tuners = run_tasks(pilot, nets, n_jobs=settings.n_jobs, label="Signature")
-        pipeline = dataclasses.replace(self, tuners=tuple(tuners))
-        best = pipeline.chosen.pilot
-        return pipeline, Fit(kept, preparation, best.intercept, best.coefficients)
-
-    @property
-    def chosen(self) -> Tuner:
-        """The mixing parameter with the lowest deviance on the whole cohort; the first if tied."""
-        return min(self.tuners, key=lambda tuner: tuner.pilot.cost)
+    def expecting(self, fit: Fit) -> "Pipeline":
+        """The same procedure, quicker on rows that are like those of `fit`."""
+        depths = tuple(run.curve.lambdas[-1] / (run.curve.lambdas[0] or 1) for run in fit.runs)
+        return dataclasses.replace(self, depths=depths)
 
     def fit(self, split: Split) -> Fit:
         """Learn every step from the rows of `split`."""
-        kept, preparation, z = self._prepare(split.rows)
+        kept, preparation, z = self.prepare(split.rows)
         target, penalty = self.target.take(split.rows), self.design.is_feature[kept].astype(float)
         if not penalty.any():
             plain = self.family.fit(z, target)
             return Fit(kept, preparation, plain.intercept, plain.coefficients)
-        runs = [tuner.tune(z, target, split.folds, penalty) for tuner in self.tuners]
-        best = min(runs, key=lambda run: run.cost)
-        return Fit(kept, preparation, best.intercept, best.coefficients)
+
+        depths = self.depths or (FIRST_DEPTH,) * len(self.nets)
+        runs = tuple(
+            search(Paths(net, z, target, penalty), split.folds, depth)
+            for net, depth in zip(self.nets, depths, strict=True)
+        )
+        best = runs[_best(runs)]
+        return Fit(kept, preparation, best.intercept, best.coefficients, runs)
 
     def hold_out(self, split: Split) -> HeldOut:
         """Fit on the rows of `split`, and score the others as that fit would once it is saved.
@@ -109,12 +106,17 @@ class Pipeline:
         x, design = take(take(self.x, columns=used), rows), self.design.keeping(used)
         return Formula.learn(design, x, fit.intercept, fit.coefficients[counts], scaling)
 
-    def _prepare(self, rows: Ints) -> tuple[Mask, Preparation, Floats]:
+    def prepare(self, rows: Ints) -> tuple[Mask, Preparation, Floats]:
+        """The columns that pass the filter, the steps, and glmnet's input."""
         x = take(self.x, rows)
         kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
         impute = bool(missing(x)[:, kept].any())
         design = self.design.keeping(kept)
         return kept, *Preparation.learn(take(x, columns=kept), design, impute=impute)
+
+
+def _best(runs: Sequence[Tuned]) -> int:
+    return int(np.argmin([run.cost for run in runs]))
 
 
 def by_row(folds: Ints, per_fold: Sequence[Floats | float]) -> Floats:

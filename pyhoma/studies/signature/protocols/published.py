@@ -69,13 +69,14 @@ class Published(Protocol):
     def __init__(self, samples: Samples) -> None:
         super().__init__(samples)
         n_runs, n_rows = samples.settings.n_runs or NetSettings.n_runs, len(samples.train.rows)
+        n_folds = samples.settings.n_folds or NetSettings.n_folds
         check_limit("Leave-one-out fits", n_rows, MAX_RUNS, "Use protocol='nested'.")
-        self.settings = settings = dataclasses.replace(samples.settings, n_runs=n_runs)
+        self.settings = settings = dataclasses.replace(
+            samples.settings, n_runs=n_runs, n_folds=n_folds
+        )
         self.samples = samples
         self.run_folds, self.left_out_folds = (
-            glmnet_folds(
-                RRandom(settings.seed, settings.sample_kind), size, settings.n_folds, times
-            )
+            glmnet_folds(RRandom(settings.seed, settings.sample_kind), size, n_folds, times)
             for size, times in ((n_rows, n_runs), (n_rows - 1, n_rows))
         )
         if len(samples.design.names) == 1 and any(missing(s.x).any() for s in samples.all.values()):

@@ -1,18 +1,27 @@
-"""How sure each feature is, from running the whole procedure on resamples of the people."""
+"""How sure each feature is, from refitting the tuned model to resamples of the people."""
 
+import dataclasses
 import functools
 
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.errors import DataError
 from pyhoma.measures.intervals import TAILS
+from pyhoma.models.elastic_net.paths import Net, Paths
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import bootstrap_counts
 from pyhoma.rng import RRandom
 from pyhoma.studies.signature.protocols.pipeline import Fit, Pipeline
-from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE, Split, Splitter
+from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE, Splitter
 from pyhoma.studies.signature.settings import SignatureSettings
+from pyhoma.target import Target
+
+# A resample has the cohort's noise and as much again of its own, so it needs a larger penalty to
+# let as little through. Tuning each resample afresh finds about the same.
+_RAISED = np.sqrt(2)
+_APPROACH = np.array([8, 4, 2, 1])  # glmnet converges more surely along a path
 
 
 def bootstrap(
@@ -20,19 +29,18 @@ def bootstrap(
 ) -> Floats:
     """Resamples x columns of `whole`, per SD of the whole cohort.
 
-    A resample with too few people of a class to tune on is passed over.
+    A resample with too few people of a class, or in which nothing varies, is passed over.
     """
     rng, n_rows = RRandom(settings.seed, settings.sample_kind), len(pipeline.target)
     counts = bootstrap_counts(rng, n_rows, settings.n_bootstrap or 0, splitter.units)
-    draws = (np.repeat(np.arange(n_rows), count) for count in counts)
-    splits = [
-        splitter.inner(rng, rows, settings.n_folds)
-        for rows in draws
-        if splitter.scarce(rows) >= FEWEST_TO_TUNE
-    ]
-    slopes = functools.partial(_slopes, pipeline)
-    found = run_tasks(slopes, splits, n_jobs=settings.n_jobs, label="Resampling people")
-    return np.reshape(found, (len(splits), len(whole.kept)))[:, whole.kept] * whole.preparation.sd
+    draws = [count for count in counts if splitter.scarce(np.flatnonzero(count)) >= FEWEST_TO_TUNE]
+    z, penalised = pipeline.prepare(np.arange(n_rows))[2], pipeline.design.is_feature[whole.kept]
+    lambdas = whole.runs[whole.best].chosen * _RAISED * _APPROACH
+    refit = functools.partial(
+        _refit, pipeline.nets[whole.best], z, pipeline.target, penalised, lambdas
+    )
+    found = run_tasks(refit, draws, n_jobs=settings.n_jobs, label="Resampling people")
+    return np.reshape([slopes for slopes in found if slopes is not None], (-1, z.shape[1]))
 
 
 def spread(coefficients: Floats, forced: Mask) -> pd.DataFrame:
@@ -45,8 +53,13 @@ def spread(coefficients: Floats, forced: Mask) -> pd.DataFrame:
     return pd.DataFrame(np.transpose(figures), columns=names)
 
 
-def _slopes(pipeline: Pipeline, split: Split) -> Floats:
-    fit = pipeline.fit(split)
-    slopes = np.zeros(len(fit.kept))
-    slopes[fit.kept] = fit.coefficients / fit.preparation.sd
-    return slopes
+def _refit(
+    net: Net, z: Floats, target: Target, penalised: Mask, lambdas: Floats, counts: Ints
+) -> Floats | None:
+    rows = np.flatnonzero(counts)
+    drawn = dataclasses.replace(target, weights=target.w * counts).take(rows)
+    try:
+        data = Paths(net, z[rows], drawn, penalised)
+    except DataError:
+        return None
+    return data.along(lambdas).coefficients(-1)
