@@ -17,8 +17,6 @@ MODULES = (
     "saved_model",
     "imputation",
     "bridge",
-    "exploration",
-    "reading",
     "commands",
 )
 

@@ -21,6 +21,7 @@ class Timed(Generic[T]):
     result: T
     seconds: float
     peak_mb: float  # resident memory above the start, child processes included
+    cpu_seconds: float  # of the first call, children included; steadier than wall time on one core
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,15 @@ def timed(function: Callable[[], T], repeats: int = 3) -> Timed[T]:
     sampler = threading.Thread(target=sample)
     sampler.start()
     try:
+        before = _cpu_seconds()
         result, seconds = _clock(function)
+        cpu_seconds = _cpu_seconds() - before
         samples.append(_resident_mb() - start_mb)
     finally:
         done.set()
         sampler.join()
     seconds = min([seconds, *(_clock(function)[1] for _ in range(repeats - 1))])
-    return Timed(result, seconds, max(samples))
+    return Timed(result, seconds, max(samples), cpu_seconds)
 
 
 def _clock(function: Callable[[], T]) -> tuple[T, float]:
@@ -72,11 +75,19 @@ def _clock(function: Callable[[], T]) -> tuple[T, float]:
     return function(), time.perf_counter() - start
 
 
+def _cpu_seconds() -> float:
+    return _total(lambda process: sum(process.cpu_times()[:4]))
+
+
 def _resident_mb() -> float:
-    total, this = 0, psutil.Process()
+    return _total(lambda process: process.memory_info().rss) / 1e6
+
+
+def _total(measure: Callable[[psutil.Process], float]) -> float:
+    total, this = 0.0, psutil.Process()
     for process in (this, *this.children(recursive=True)):
         try:
-            total += process.memory_info().rss
+            total += measure(process)
         except psutil.NoSuchProcess:
             continue
-    return total / 1e6
+    return total

@@ -12,7 +12,7 @@ from pyhoma import RRandom, TargetProjectionCV
 from pyhoma.arrays import Floats, Mask
 from pyhoma.resampling import monte_carlo_splits
 
-SHAPES = (836, 26), (236, 123), (100, 5000), (20_000, 250)
+SHAPES = (836, 26), (236, 123), (600, 40), (300, 200), (100, 5000), (8000, 150), (20_000, 250)
 COMPONENTS = 8
 
 

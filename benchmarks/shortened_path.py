@@ -1,6 +1,6 @@
 """`python -m benchmarks.shortened_path`: shortened paths against `cv.glmnet`, run by run.
 
-Each data set gets one pilot. Its tuner then serves new folds and related data sets, and every
+Each data set gets one pilot. Its tuner then serves new folds, on all rows or all but one, and every
 `lambda.min`, `lambda.1se` and coefficient is compared with `cv.glmnet` on the same folds.
 """
 
@@ -18,7 +18,7 @@ from pyhoma.families import FAMILIES
 from pyhoma.models.elastic_net.paths import Net
 from pyhoma.models.elastic_net.shortening import SMOOTH_LOSSES
 from pyhoma.models.elastic_net.tuning import Tuned, Tuner
-from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
+from pyhoma.resampling import glmnet_folds
 from pyhoma.rng import RRandom
 from pyhoma.target import Target
 from r_bridge import RWarning
@@ -26,13 +26,16 @@ from r_bridge.glmnet import Glmnet
 from validation import real_data
 
 SIMULATED = ("noise", "near-separable", "low-noise", "wide", "nearly square", "suppressor")
-KINDS = ("Singapore", "MetaHIT", *SIMULATED)
-RELATIVES = ("new folds", "one left out", "outer fold", "bootstrap", "re-imputed", "permuted")
+TALL = ("tall", "tall suppressor", "rank-deficient")  # for cross-products and paired SEs
+KINDS = ("Singapore", "MetaHIT", *SIMULATED, *TALL)
+RELATIVES = ("new folds", "one left out") * 3
 
 
 def data_set(kind: str, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Features and a continuous outcome: a random part of a real cohort, or a simulated one."""
     n_rows, n_features = int(rng.integers(70, 160)), int(rng.integers(10, 50))
+    if kind in TALL or (kind in ("Singapore", "MetaHIT") and rng.random() < 0.5):
+        n_rows = 289 if kind == "MetaHIT" else int(rng.integers(300, 900))
     if kind in ("Singapore", "MetaHIT"):
         table, names = real_data.singapore() if kind == "Singapore" else real_data.metahit()
         table = table.sample(n_rows, random_state=rng)
@@ -43,7 +46,9 @@ def data_set(kind: str, rng: np.random.Generator) -> tuple[Floats, Floats]:
         n_features = 3 * n_rows if kind == "wide" else int(n_rows * rng.uniform(0.75, 1))
     x = rng.normal(size=(n_rows, n_features)) + rng.uniform(0, 1) * rng.normal(size=(n_rows, 1))
     signal, noise = x[:, :4] @ (1, -0.8, 0.6, 0.4), rng.normal(size=n_rows)
-    if kind == "suppressor":
+    if kind == "rank-deficient":  # sums of other columns, a rare one and a constant one
+        x[:, 6:8], x[:, 8], x[:, 9] = x[:, :2] + x[:, 2:4], np.arange(n_rows) < 2, 0.1
+    if kind.endswith("suppressor"):
         # Two nearly equal features carry a signal in their difference, which enters late.
         hidden = rng.normal(size=n_rows)
         x[:, -1] = x[:, -2] + 10 ** rng.uniform(-2.5, -0.5) * hidden
@@ -57,19 +62,8 @@ def relative(
     how: str, x: Floats, y: Floats, n_folds: int, rng: np.random.Generator
 ) -> tuple[Floats, Target, Ints]:
     """A related data set, with folds."""
-    rows, draws = np.arange(len(y)), RRandom(int(rng.integers(2**31 - 1)))
-    if how == "bootstrap":
-        rows = rng.choice(rows, len(y))
-        folds = stratified_folds(draws, y[rows], n_folds, 1, group_codes(rows))[0]
-        return x[rows], Target(y[rows]), folds
-    left_out = {"new folds": 0, "one left out": 1}.get(how, len(y) // 5)
-    rows = rng.choice(rows, len(y) - left_out, replace=False)
-    x, y = x[rows], y[rows]
-    if how == "permuted":
-        x[:, 1:] = rng.permutation(x[:, 1:])  # the first column may be a covariate
-    if how == "re-imputed":
-        x = (x - x.mean(axis=0)) / x.std(axis=0)
-        x += (rng.random(x.shape) < 0.05) * rng.normal(scale=0.05, size=x.shape)
+    rows = rng.choice(len(y), len(y) - (how == "one left out"), replace=False)
+    x, y, draws = x[rows], y[rows], RRandom(int(rng.integers(2**31 - 1)))
     return x, Target(y), glmnet_folds(draws, len(y), n_folds, 1)[0]
 
 

@@ -1,6 +1,7 @@
 """Results on standard output; notices and progress bars on standard error."""
 
 import errno
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
-from pyhoma.progress import Advance, listening
+from pyhoma.progress import Advance, in_lines, listening
 from pyhoma.wording import spelt_out
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def show_table(table: "pd.DataFrame", most: int | None = _ROWS_SHOWN) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[None]:
-    """Show progress bars for the work inside, in a terminal or a notebook but not in a pipe."""
+    """Show the time left for the work inside: by bars in a terminal or notebook, else by lines."""
     console = _console(stderr=True)
     bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -79,6 +80,7 @@ def progress_bars() -> Iterator[None]:
         console=console,
         transient=True,
         redirect_stdout=False,
+        speed_estimate_period=math.inf,  # a step can outlast the default half minute
     )
 
     @contextmanager
@@ -92,7 +94,7 @@ def progress_bars() -> Iterator[None]:
             if not bars.tasks:
                 bars.stop()
 
-    with listening(bar if console.is_interactive or console.is_jupyter else None):
+    with listening(bar if console.is_interactive or console.is_jupyter else in_lines(notice)):
         yield
 
 

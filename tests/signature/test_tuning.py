@@ -22,10 +22,11 @@ FOLDS = np.arange(80) % 5 + 1
 NET = Net(GAUSSIAN)
 
 
-def curve(*corners, complete=True):
+def curve(*corners, complete=True, paired=1.0):
     """Straight lines between the corners over 100 lambdas, with an SE of 1."""
     mean = np.interp(np.arange(100), np.linspace(0, 99, len(corners)), corners)
-    return Curve("mse", np.geomspace(1, 1e-4, 100), mean, np.ones(100), np.ones(100), complete)
+    se = np.ones(100)
+    return Curve("mse", np.geomspace(1, 1e-4, 100), mean, se, se, paired * se, complete)
 
 
 def agrees(run, x, y, folds, net=NET):
@@ -38,16 +39,21 @@ def test_only_a_curve_that_rises_for_good_is_cut():
     assert safe_depth(curve(5, 0, 10, 20, 12)) == 0
 
 
+def test_a_small_rise_that_nearly_every_row_shares_is_cut_too():
+    assert 0.01 < safe_depth(curve(5, 0, 1, 1.5, 1.9, paired=0.1)) < 0.1
+    assert safe_depth(curve(5, 0, 1, 1.5, 0.8, paired=0.1)) == 0
+
+
 def test_only_a_run_that_ends_well_above_its_minimum_is_past_it():
     assert is_past_minimum(curve(5, 0, 3, complete=False))
     for unclear in ((5, 3, 0), (5, 0, 0.5), (5, 0, 6, 3)):
         assert not is_past_minimum(curve(*unclear, complete=False))
 
 
-@pytest.mark.parametrize("kind", shortened_path.SIMULATED)
+@pytest.mark.parametrize("kind", (*shortened_path.SIMULATED, *shortened_path.TALL))
 def test_related_data_sets_get_what_cv_glmnet_gives(kind, r):
     counts = shortened_path.count(kind, range(100, 101))
-    assert (counts["runs"], counts["mismatches"]) == (12, 0)
+    assert (counts["runs"], counts["mismatches"]) == (2 * len(shortened_path.RELATIVES), 0)
 
 
 def test_a_run_stops_early_unless_its_minimum_lies_deeper(r):

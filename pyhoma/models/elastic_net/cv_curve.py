@@ -23,6 +23,7 @@ class Curve:
     mean: Floats  # cvm
     se: Floats  # cvsd
     steady_se: Floats  # taken over rows where they have a loss, so far less up to the draw
+    paired_se: Floats  # of each row's loss less its loss at the minimum; inf if rows have none
     complete: bool  # false if it ends, past its minimum, before the path does
 
     @property
@@ -47,7 +48,7 @@ def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curv
     reached = path.lambdas >= max((fit.lambdas[-1] for fit in fits if not fit.complete), default=0)
     lambdas, complete = path.lambdas[reached], path.complete and bool(reached.all())
     if not len(lambdas):
-        return Curve(loss, lambdas, lambdas, lambdas, lambdas, complete)
+        return Curve(loss, lambdas, lambdas, lambdas, lambdas, lambdas, complete)
     held = [np.flatnonzero(folds == number + 1) for number in range(len(fits))]
     losses = [
         data.objective.held_out(target, rows, functools.partial(fit.links, data.x, lambdas), loss)
@@ -62,7 +63,7 @@ def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curv
                 "folds, or another loss."
             )
         mean, se = _mean_and_se(np.array(losses), totals)
-        return Curve(loss, lambdas, mean, se, se, complete)
+        return Curve(loss, lambdas, mean, se, se, np.full_like(se, np.inf), complete)
     by_row, row_weights = np.hstack(losses), weights[np.concatenate(held)]
     if len(folds) < 3 * len(fits):  # cv.glmnet then sets grouped = FALSE
         mean, se = _mean_and_se(np.ascontiguousarray(by_row.T), row_weights)
@@ -71,7 +72,8 @@ def cv_curve(data: Paths, path: Path, fits: Sequence[Path], folds: Ints) -> Curv
         mean, se = _mean_and_se(np.array(sums) / totals[:, None], totals)
     by_row -= mean[:, None]
     by_row *= row_weights / row_weights.sum()
-    return Curve(loss, lambdas, mean, se, np.sqrt(np.einsum("ij,ij->i", by_row, by_row)), complete)
+    steady, paired = (np.sqrt(np.vecdot(d, d)) for d in (by_row, by_row - by_row[mean.argmin()]))
+    return Curve(loss, lambdas, mean, se, steady, paired, complete)
 
 
 def _possible_loss(loss: Loss, rows_per_fold: float) -> Loss:

@@ -13,8 +13,10 @@ from pyhoma.models.elastic_net.cv_curve import Curve
 # The other losses hardly punish overfitting, and their curves wander to the end of the path.
 SMOOTH_LOSSES = ("mse", "deviance")
 
-_PILOT_SES = 2.0
-_RUN_SES = 1.0  # less than the pilot's, since a run's curve scatters around it
+# How far a curve must have risen: in SEs of the loss, or in the smaller SEs of the rise itself.
+_PILOT_SES = 2.0, 3.0
+_RUN_SES = 1.0, 2.0  # less than the pilot's, since a run's curve scatters around it
+_PAIRED_FROM = 1 / 3  # of the best lambda; nearer, a mere bump can be many paired SEs high
 _FALL = 0.1  # of its rise since the minimum, which a curve may lose and still count as risen
 _MARGIN_STEPS = 2
 _WORTH_CUTTING = 0.8  # of the path; a later cut saves less than the odd extension costs
@@ -39,11 +41,13 @@ def is_past_minimum(curve: Curve) -> bool:
     return curve.complete or bool(len(curve.lambdas) and _has_risen(curve, _RUN_SES)[-1])
 
 
-def _has_risen(curve: Curve, n_ses: float) -> Mask:
+def _has_risen(curve: Curve, n_ses: tuple[float, float]) -> Mask:
     """Per lambda: past the minimum, clearly above it, and not on the way down again."""
     best = curve.index_min
     rise = curve.cost - curve.cost[best]
     rise[:best] = 0
     # Near the empty model all rows have much the same loss, so the SE at the minimum can be tiny.
-    clear = rise > n_ses * np.maximum(curve.steady_se, curve.steady_se[best])
+    clear = rise > n_ses[0] * np.maximum(curve.steady_se, curve.steady_se[best])
+    far = curve.lambdas <= _PAIRED_FROM * curve.lambdas[best]
+    clear |= far & (rise > n_ses[1] * curve.paired_se)
     return clear & (rise >= (1 - _FALL) * np.maximum.accumulate(rise))

@@ -57,7 +57,7 @@ class Tuned:
 
 @dataclass(frozen=True)
 class Tuner:
-    """Tunes one data set and its relatives: subsets, resamples, re-imputed or permuted copies.
+    """Tunes one data set and its close relatives: other folds, or a row fewer.
 
     It holds no data, pickles, and may be used from several threads.
     """
