@@ -7,6 +7,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.prepare.transform import constant_columns, standardise
+from pyhoma.reading.cells import batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,9 @@ class DetectionLimits:
         bound = np.fmin.reduce(values, axis=0, initial=np.nan)
         if limits is not None:
             bound = np.fmin(bound, np.fmin.reduce(limits, axis=0, initial=np.nan))
-        sds = standardise(values)[2]
+        sds = np.empty(len(bound))
+        for some in batches(*values.shape):
+            sds[some] = standardise(values[:, some])[2]
         return cls(bound, np.where(constant_columns(values), np.abs(bound), sds) / 2)
 
     def fill(self, values: Floats, below: Mask | None, limits: Floats | None = None) -> None:

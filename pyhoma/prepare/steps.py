@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -35,9 +36,9 @@ class Transform:
         curves = {name: NormalCurve.learn(columns[name]) for name in design.ranked}
         return dataclasses.replace(plain, curves=curves)
 
-    def apply(self, x: Measurements) -> Floats:
-        """A new array, with NaN where a value is missing."""
-        values = np.array(x.values, dtype=float, order="C")
+    def apply(self, x: Measurements, *, in_place: bool = False) -> Floats:
+        """A new array, unless `x`'s own may be used, with NaN where a value is missing."""
+        values = np.array(x.values, dtype=float, order="C", copy=None if in_place else True)
         self.limits.fill(values, x.below, x.limits)
         take_logs(values, self.logged, self.offset)
         for name, column in zip(x.names, values.T, strict=True) if self.curves else ():
@@ -57,11 +58,11 @@ class Preparation:
 
     @classmethod
     def learn(
-        cls, x: Measurements, design: Design, *, impute: bool = True
+        cls, x: Measurements, design: Design, *, impute: bool = True, in_place: bool = False
     ) -> tuple["Preparation", Floats]:
         """The steps, and `x` after them. Without `impute`, no value may be missing."""
         transform = Transform.learn(x, design)
-        values = transform.apply(x)
+        values = transform.apply(x, in_place=in_place)
         imputer = ConditionalMean.learn(values) if impute else None
         if imputer:
             imputer.fill(values)
@@ -89,13 +90,12 @@ def transformed_whole(x: Measurements, design: Design, out: Floats | None = None
 
 
 def take(x: Measurements, rows: Ints | None = None, columns: Mask | None = None) -> Measurements:
-    """Some of the rows and columns. It may share its arrays with `x`."""
-    if rows is not None:
-        x = _cut(x, rows)
-    if columns is not None and not columns.all():
-        names = tuple(name for name, kept in zip(x.names, columns, strict=True) if kept)
-        x = dataclasses.replace(_cut(x, np.s_[:, columns]), names=names)
-    return x
+    """Some of the rows and columns. Without `rows`, it may share its arrays with `x`."""
+    if columns is None or columns.all():
+        return x if rows is None else _cut(x, rows)
+    names = tuple(name for name, kept in zip(x.names, columns, strict=True) if kept)
+    index = np.s_[:, columns] if rows is None else np.ix_(rows, columns)
+    return dataclasses.replace(_cut(x, index), names=names)
 
 
 def missing(x: Measurements) -> Mask:
@@ -127,7 +127,7 @@ def usable_columns(x: Measurements, max_missing: float) -> Mask:
     return ~(often_missing(x, max_missing) | unvarying(x))
 
 
-def _cut(x: Measurements, index: Ints | tuple[slice, Mask]) -> Measurements:
+def _cut(x: Measurements, index: Any) -> Measurements:
     below = None if x.below is None else x.below[index]
     limits = None if x.limits is None else x.limits[index]
     return Measurements(x.names, x.values[index], below, limits)

@@ -52,8 +52,9 @@ class Factors:
 
     @classmethod
     def learn(cls, values: Floats, mean: Floats, sd: Floats) -> Self:
-        """The leading principal axes, rounded too coarsely to point to anybody."""
-        z = np.nan_to_num(np.clip(standardise(values)[0], -_CLIP, _CLIP))
+        """The leading axes, rounded too coarsely to point to anybody. It overwrites `values`."""
+        z = np.clip(standardise(values, in_place=True)[0], -_CLIP, _CLIP, out=values)
+        z[np.isnan(z)] = 0
         count = max(min(N_FACTORS, z.shape[1] - 1, len(z) - 1), 0)
         wide = z.shape[1] > len(z)
         variances, vectors = np.linalg.eigh((z @ z.T if wide else z.T @ z) / len(z))
@@ -106,15 +107,18 @@ class Formula:
         intercept: float,
         coefficients: Floats,
         scaling: tuple[Floats, Floats],
+        rows: Ints | None = None,
     ) -> Self:
-        """From a fit to the columns of `x`, which `scaling`'s means and SDs had standardised."""
+        """From a fit to `rows` of `x`, or all, which `scaling`'s means and SDs had standardised."""
         used = (coefficients != 0) | ~design.is_feature
-        design, x = design.keeping(used), take(x, columns=used)
+        rows = np.arange(len(x.values)) if rows is None else rows
+        design, x = design.keeping(used), take(x, rows, used)
+        offsets = design.offset * design.is_logged
+        ranges = Ranges.learn(x.values + offsets if offsets.any() else x.values, design.is_logged)
         centre, weights = scaling[0][used], (coefficients / scaling[1])[used]
         transform = Transform.learn(x, design)
-        values, sd = transform.apply(x), rounding.three_digits(scaling[1][used])
+        values, sd = transform.apply(x, in_place=True), rounding.three_digits(scaling[1][used])
         mean = rounding.coarse_mean(centre, sd)
-        ranges = Ranges.learn(x.values + design.offset * design.is_logged, design.is_logged)
         # Without a log, a skewed feature's range is so long that one value could swamp the score.
         sizes = np.abs(coefficients[used])
         bare = design.is_feature & ~(design.is_logged | design.marking(design.ranked))
@@ -155,6 +159,9 @@ class Formula:
 
     def link(self, x: Measurements) -> Floats:
         """The linear predictor of every row, in which an implausible value counts as missing."""
+        if len(parts := batches(*x.values.shape[::-1])) > 1:  # of rows
+            rows = np.arange(len(x.values))
+            return np.concatenate([self.link(take(x, rows[some])) for some in parts])
         values = self.transformed(x)
         values[self.implausible(x)] = np.nan
         self.imputer.fill(values)

@@ -11,6 +11,7 @@ import numpy as np
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.prepare.transform import standardise
+from pyhoma.reading.cells import batches
 from pyhoma.scoring.rounding import NUDGE, coarse_mean, outwards
 
 FEW = 5  # with fewer values, an unusual column may be the people and not the units
@@ -34,6 +35,11 @@ class Ranges:
     @classmethod
     def learn(cls, values: Floats, logged: Mask) -> Self:
         """From training values that have their offset, and no log yet."""
+        if len(columns := batches(*values.shape)) > 1:
+            parts = [
+                cls.learn(np.asfortranarray(values[:, some]), logged[some]) for some in columns
+            ]
+            return cls(np.hstack([p.value for p in parts]), np.hstack([p.median for p in parts]))
         z, mean, sd = standardise(values)
         log_z, log_mean, log_sd = standardise(np.log(_sizes(values)))
         linear = _around(coarse_mean(mean, sd), _LINEAR_SDS * sd, _farthest(z) * sd)

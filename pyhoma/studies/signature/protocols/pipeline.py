@@ -100,19 +100,20 @@ class Pipeline:
 
     def formula(self, fit: Fit, rows: Ints | None = None) -> Formula:
         """The fit to these rows, or to all, as it is saved."""
-        used = fit.kept.copy()
-        used[fit.kept] = counts = (fit.coefficients != 0) | ~self.design.is_feature[fit.kept]
-        scaling = fit.preparation.mean[counts], fit.preparation.sd[counts]
-        x, design = take(take(self.x, columns=used), rows), self.design.keeping(used)
-        return Formula.learn(design, x, fit.intercept, fit.coefficients[counts], scaling)
+        coefficients, mean, sd = np.zeros(len(fit.kept)), *np.ones((2, len(fit.kept)))
+        coefficients[fit.kept] = fit.coefficients
+        mean[fit.kept], sd[fit.kept] = fit.preparation.mean, fit.preparation.sd
+        return Formula.learn(self.design, self.x, fit.intercept, coefficients, (mean, sd), rows)
 
     def prepare(self, rows: Ints) -> tuple[Mask, Preparation, Floats]:
         """The columns that pass the filter, the steps, and glmnet's input."""
         x = take(self.x, rows)
         kept = usable_columns(x, self.max_missing) | ~self.design.is_feature
         impute = bool(missing(x)[:, kept].any())
-        design = self.design.keeping(kept)
-        return kept, *Preparation.learn(take(x, columns=kept), design, impute=impute)
+        if not kept.all():
+            del x  # before its successor is made, as it can be most of the memory in use
+            x = take(self.x, rows, kept)
+        return kept, *Preparation.learn(x, self.design.keeping(kept), impute=impute, in_place=True)
 
 
 def _best(runs: Sequence[Tuned]) -> int:

@@ -33,6 +33,7 @@ def bootstrap(
     """
     rng, n_rows = RRandom(settings.seed, settings.sample_kind), len(pipeline.target)
     counts = bootstrap_counts(rng, n_rows, settings.n_bootstrap or 0, splitter.units)
+    counts = counts.astype(np.min_scalar_type(counts.max()))
     draws = [count for count in counts if splitter.scarce(np.flatnonzero(count)) >= FEWEST_TO_TUNE]
     z, penalised = pipeline.prepare(np.arange(n_rows))[2], pipeline.design.is_feature[whole.kept]
     lambdas = whole.runs[whole.best].chosen * _RAISED * _APPROACH
