@@ -81,17 +81,7 @@ if (length(settings$without)) scores[[settings$without_name]] <- score_cohorts(w
 
 # The coefficients in bootstrap resamples, per SD of the whole cohort ----
 
-# A resample has twice the cohort's noise, hence sqrt(2). How often a participant is drawn is a weight.
-refits <- stack_rows(draw_resamples(train, model$z), f = function(count) {
-  rows <- count > 0
-  z <- padded(model$z)[rows, ]
-  path <- glmnet::glmnet(
-    z, train$y[rows], family = family$name, alpha = model$summary$l1_ratio, weights = (train$w * count)[rows], cox.ties = "breslow",
-    lambda = cv[[paste0("lambda.", settings$lambda_rule)]] * sqrt(2) * c(8, 4, 2, 1),
-    penalty.factor = rep_len(as.numeric(is_feature(model$x)), ncol(z))
-  )
-  unname(path$beta[seq_len(ncol(model$z)), length(path$lambda)])
-})
+refits <- stack_rows(draw_resamples(train, model$z), f = function(count) refit_to(count, train, model))
 
 # The tables ----
 

@@ -82,6 +82,18 @@ draw_resamples <- function(train, z) {
   Filter(function(count) enough(count > 0), replicate(settings$n_bootstrap, tabulate(sample(n, replace = TRUE), n)[train$unit], FALSE))
 }
 
+# The coefficients in one resample. It has twice the cohort's noise, hence sqrt(2).
+refit_to <- function(count, train, model) {
+  rows <- count > 0
+  z <- padded(model$z)[rows, ]
+  path <- glmnet::glmnet(
+    z, train$y[rows], family = family$name, alpha = model$summary$l1_ratio, weights = (train$w * count)[rows], cox.ties = "breslow",
+    lambda = model$cv[[paste0("lambda.", settings$lambda_rule)]] * sqrt(2) * c(8, 4, 2, 1),
+    penalty.factor = rep_len(as.numeric(is_feature(model$x)), ncol(z))
+  )
+  unname(path$beta[seq_len(ncol(model$z)), length(path$lambda)])
+}
+
 # Orders of the participants. A group changes places with another of its size.
 draw_orders <- function(train) {
   restart()
