@@ -34,6 +34,7 @@ def test_the_search_stops_early_wherever_it_was_expected_to(family, r):
 
 
 @pytest.mark.parametrize("family", [GAUSSIAN, BINOMIAL, COX], ids=lambda family: family.name)
+@pytest.mark.filterwarnings("ignore:.*Convergence for")
 def test_a_minimum_at_the_end_of_the_path_is_found(family, r):
     x = X.copy()
     x[:, 1] = X[:, 0] + 0.02 * X[:, 1]
