@@ -26,7 +26,9 @@ def search(data: Paths, folds: Ints, expected_depth: float = FIRST_DEPTH) -> Tun
     """Tune on `folds`. Where the search is expected to end decides only how long it takes."""
     data.check_folds(folds)
     n_rows, n_columns = data.x.shape
-    depth = expected_depth * _MARGIN if n_rows > n_columns + 1 else 0.0
+    if n_rows <= n_columns + 1:
+        return Tuned.of(data.net, *_explore(data, folds, 0.0), 0.0)
+    depth = expected_depth * _MARGIN
     while True:
         path, curve = _explore(data, folds, depth)
         if start := _up_to_stop(curve):
