@@ -10,6 +10,7 @@ from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.measures.intervals import TAILS
 from pyhoma.models.elastic_net.paths import Net, Paths
+from pyhoma.models.elastic_net.tuning import Tuned
 from pyhoma.parallel import run_tasks
 from pyhoma.resampling import bootstrap_counts
 from pyhoma.rng import RRandom
@@ -36,11 +37,11 @@ def bootstrap(
     counts = counts.astype(np.min_scalar_type(counts.max()))
     draws = [count for count in counts if splitter.scarce(np.flatnonzero(count)) >= FEWEST_TO_TUNE]
     z, penalised = pipeline.prepare(np.arange(n_rows))[2], pipeline.design.is_feature[whole.kept]
-    lambdas = whole.runs[whole.best].chosen * _RAISED * _APPROACH
-    refit = functools.partial(
-        _refit, pipeline.nets[whole.best], z, pipeline.target, penalised, lambdas
+    lambdas = penalties(whole.runs[whole.best])
+    fit = functools.partial(
+        refit, pipeline.nets[whole.best], z, pipeline.target, penalised, lambdas
     )
-    found = run_tasks(refit, draws, n_jobs=settings.n_jobs, label="Resampling people")
+    found = run_tasks(fit, draws, n_jobs=settings.n_jobs, label="Resampling people")
     return np.reshape([slopes for slopes in found if slopes is not None], (-1, z.shape[1]))
 
 
@@ -54,9 +55,15 @@ def spread(coefficients: Floats, forced: Mask) -> pd.DataFrame:
     return pd.DataFrame(np.transpose(figures), columns=names)
 
 
-def _refit(
+def penalties(whole: Tuned) -> Floats:
+    """The lambdas of a resample's path, which is read at its end."""
+    return whole.chosen * _RAISED * _APPROACH
+
+
+def refit(
     net: Net, z: Floats, target: Target, penalised: Mask, lambdas: Floats, counts: Ints
 ) -> Floats | None:
+    """The coefficients when each row is drawn `counts` times; None if nothing varies."""
     rows = np.flatnonzero(counts)
     drawn = dataclasses.replace(target, weights=target.w * counts).take(rows)
     try:
