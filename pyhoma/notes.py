@@ -173,6 +173,16 @@ class Kind(Enum):
         "The model was fitted to these very participants, for another outcome. Where the two "
         "outcomes are related, that can strengthen the association.",
     )
+    HOLDS_TRAINING = (
+        "caution",
+        "Caution: the model was fitted to {count:#participant} of this table, and some or all of "
+        "them are evaluated here, which flatters it. Exclude them with where.",
+    )
+    SAME_TABLE = (
+        "decision",
+        "The model was fitted to {count:#participant} of this table. The figures are out of sample "
+        "only if none of them is among those chosen here.",
+    )
     SIZE_OF_TRAINING = (
         "caution",
         "The model was fitted to {count:#participant}, as many as are here. If they are the same "

@@ -69,5 +69,5 @@ def _faults(figures: Mapping[str, Any]) -> Iterator[str]:
         side = "close together" if row.value > 1 else "far apart"
         yield f"its scores are too {side} {shown('calibration slope', row)}"
     r2, r = figures.get("r2"), figures.get("r")
-    if r2 and r and r.lower > 0 and r.value**2 - r2.value > _LOST_TO_CALIBRATION:
+    if r2 and r and r.lower > 0 and r.value**2 > max(r2.value + _LOST_TO_CALIBRATION, r2.upper):
         yield f"its R² is {r2.value:z.2f}, and would be {r.value**2:.2f} if it were recalibrated"

@@ -158,6 +158,13 @@ class SignatureModel(model_file.Contents):
         """`scaled_to`, of what `read` gave."""
         return dataclasses.replace(self, formula=self.formula.rescaled(x, cohort), original=None)
 
+    def summary_of(self, table: pd.DataFrame) -> model_file.Training | None:
+        """What the model would know a whole table again by; None if it cannot read all of it."""
+        try:
+            return model_file.Training.of(self.formula.link(self.read(table)))
+        except DataError:
+            return None
+
     def read(self, table: pd.DataFrame) -> Measurements:
         """The model's columns of `table`, as numbers. Codes such as -99 are not looked for."""
         columns = needed_columns(table, self.design, self.signature)

@@ -38,6 +38,12 @@ class Training:
         """From a cohort's linear predictor."""
         return cls(len(link), float(np.abs(link - link.mean()).mean()))
 
+    def is_same(self, other: Self | None) -> bool:
+        """Whether both are of the same people. An empty model cannot tell."""
+        if other is None or other.n != self.n or not (self.spread and other.spread):
+            return False
+        return abs(self.spread - other.spread) <= 1e-9 * self.spread
+
 
 @dataclass(frozen=True, eq=False)
 class Contents:
@@ -49,6 +55,7 @@ class Contents:
     threshold: float | None  # a probability above it is called positive
     baseline: Baseline | None = None  # of a Cox model
     training: Training | None = None
+    drawn_from: Training | None = None  # the table, if the training cohort was only part of it
     source: str = ""  # of an imported model, in words
     original: str | None = None  # the text of a version 1 file, which version 2 cannot hold
 
@@ -130,6 +137,7 @@ class _Version2(_Shared):
     curves: dict[str, NormalCurve] = pydantic.Field(default_factory=dict)
     baseline: _Baseline | None
     training: Training | None
+    drawn_from: Training | None = None
     source: str
 
     def contents(self, text: bytes) -> Contents:
@@ -160,6 +168,7 @@ class _Version2(_Shared):
             self.threshold,
             baseline,
             self.training,
+            self.drawn_from,
             self.source,
         )
 
@@ -239,6 +248,7 @@ def fields_of(model: Contents) -> dict[str, Any]:
         "curves": dict(formula.curves),
         "baseline": model.baseline and _lists(model.baseline),
         "training": model.training,
+        "drawn_from": model.drawn_from,
         "source": model.source,
     }
     if isinstance(imputer, Factors):

@@ -82,6 +82,13 @@ def test_the_training_cohort_is_no_validation(r):
     assert not evaluate_model(VERSION_1, with_gaps(people())).out_of_sample
 
 
+def test_nor_is_a_table_that_holds_the_training_cohort(r):
+    model = quick(TRAIN, where="sex == f").model
+    whole, others = (evaluate_model(model, TRAIN, where=where) for where in ([], "sex == m"))
+    assert "some or all of them are evaluated here" in whole.findings()[0]
+    assert (whole.out_of_sample, others.out_of_sample) == (False, True)
+
+
 def test_whoever_gets_no_score_is_excluded_and_counted():
     study = evaluate_model(MODEL, NEW, **COX)
     assert per_sd(study)["n"] == np.isfinite(MODEL.predict(NEW)).sum() < len(NEW)

@@ -55,7 +55,7 @@ def _as_in_training(
     given: EvaluationSettings, own: Outcome, table: pd.DataFrame
 ) -> EvaluationSettings:
     if own.labelled:
-        if (given.entry is None) != (own.entry is None) and own.name:
+        if given.time and own.name and (given.entry is None) != (own.entry is None):
             raise DataError(
                 f"entry: the model's time scale has {'no entry' if given.entry else own.entry!r}. "
                 "Give time and entry as in training, or set same_outcome to false."

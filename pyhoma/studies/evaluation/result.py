@@ -174,7 +174,7 @@ class EvaluationStudy(Study):
             verdict = ", so higher scores go with a lower outcome"
         start = "For the score alone, the"
         if self.settings.same_outcome:
-            sample = "" if self.out_of_sample else " in sample"
+            sample = "" if self.out_of_sample else " in-sample"
             start = f"For {self.target} in {self._among()}, the model's{sample}"
         return f"{start} {NAMES[metric]} is {_figure(row)}{verdict}."
 

@@ -35,6 +35,7 @@ from pyhoma.wording import listing
 
 _RANKING = ("auc", "c_index", "r")  # the measures that hold for any outcome
 _CURVES_OF_RANKING = ("roc", "incidence")
+_IN_SAMPLE = (Kind.TRAINING_COHORT, Kind.HOLDS_TRAINING)
 _RULES = Rules(screens_again=True, most_levels=MAX_LEVELS)
 
 Samples = Prepared[EvaluationSettings]
@@ -62,7 +63,7 @@ def evaluate_model(
     settings, family = samples.settings, FAMILIES[samples.train.outcome.family]
     table = take_rows(asked.data, asked.data.index.isin(samples.train.rows))
     x = model.read(table)
-    trained_here = _was_trained_on(model, x)
+    overlap = _overlap(model, x, asked.data, bool(settings.same_outcome))
     scorer = model.scaled_to(table) if settings.scale_separately else model
     x = scorer.formula.own_columns(x)
     scorer.check_units(x, name_of(table), "Convert them, or set scale_separately.")
@@ -79,7 +80,7 @@ def evaluate_model(
     horizon = family.horizon(cohort.target, settings.horizon) if not own_horizon else None
     settings = dataclasses.replace(settings, horizon=horizon or settings.horizon or own_horizon)
     scores = _scores(model, link, samples, settings)
-    notes = [*_notes(model, x, settings, trained_here)]
+    notes = [*filter(None, [overlap]), *_notes(model, x)]
     return EvaluationStudy(
         settings=settings,
         provenance=samples.provenance(settings, notes=notes, left_out=unscored),
@@ -88,7 +89,7 @@ def evaluate_model(
         model=model,
         scores={SIGNATURE: {COHORT: scores}},
         link=link,
-        out_of_sample=not (trained_here and settings.same_outcome),
+        out_of_sample=not (overlap and overlap.kind in _IN_SAMPLE and settings.same_outcome),
         associations=associations(link, _covariates(samples), cohort, family),
         scale=shifted if len(shifted := model.shifted_columns(model.read(table))) else None,
         **_judged(scores, family, bool(settings.same_outcome)),
@@ -166,27 +167,34 @@ def _judged(scores: Scores, family: Family, same_outcome: bool) -> dict[str, Any
     return {name: t.assign(cohort=COHORT)[["cohort", *t]] for name, t in tables.items() if len(t)}
 
 
+def _overlap(
+    model: SignatureModel, x: Measurements, data: pd.DataFrame, same_outcome: bool
+) -> Note | None:
+    """What can be known of whether these participants, out of `data`, trained the model."""
+    training, source, count = model.training, model.drawn_from, len(x.values)
+    if _was_trained_on(model, x):
+        return Kind.TRAINING_COHORT() if same_outcome else Kind.TRAINED_HERE()
+    if training and source and source.n == len(data) and source.is_same(model.summary_of(data)):
+        # They may be just those who were left out of training, but not if there are more.
+        kind = Kind.HOLDS_TRAINING if count > source.n - training.n else Kind.SAME_TABLE
+        return kind(count=training.n)
+    if training and training.spread is None and training.n == count:
+        return Kind.SIZE_OF_TRAINING(count=count)
+    return None
+
+
 def _was_trained_on(model: SignatureModel, x: Measurements) -> bool:
     """Only the whole training cohort can be known, as the model holds nothing of any one person."""
     formula = model.formula
     if model.training and model.training.spread:
-        again = Training.of(formula.link(x))
-        alike = np.isclose(again.spread or 0, model.training.spread, rtol=1e-9, atol=0)
-        return again.n == model.training.n and bool(alike)
+        return model.training.is_same(Training.of(formula.link(x)))
     # Version 1 and caret keep exact means. Those of standardised columns are 0 in any cohort.
     gaps = np.abs(pd.DataFrame(formula.transformed(x)).mean().to_numpy() - formula.mean)
     telling = formula.design.is_feature & (np.abs(formula.mean) > 1e-6 * formula.sd)
     return bool(np.any(telling & (gaps < 1e-11 * formula.sd)))
 
 
-def _notes(
-    model: SignatureModel, x: Measurements, settings: EvaluationSettings, trained_here: bool
-) -> Iterator[Note]:
-    training = model.training
-    if trained_here:
-        yield Kind.TRAINING_COHORT() if settings.same_outcome else Kind.TRAINED_HERE()
-    elif training and training.n == len(x.values) and training.spread is None:
-        yield Kind.SIZE_OF_TRAINING(count=training.n)
+def _notes(model: SignatureModel, x: Measurements) -> Iterator[Note]:
     if not model.knows_its_columns:
         yield Kind.UNITS_UNCHECKED()
     if model.original is not None:

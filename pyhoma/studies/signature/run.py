@@ -14,6 +14,7 @@ from pyhoma.prepare.request import Request, request
 from pyhoma.prepare.steps import take, unvarying, usable_columns
 from pyhoma.reading.columns import check_roles
 from pyhoma.scoring.cohorts import scored_part
+from pyhoma.scoring.model import SignatureModel
 from pyhoma.settings import check_applies, documented
 from pyhoma.studies.participants import descriptions
 from pyhoma.studies.signature import notes, tables
@@ -80,7 +81,7 @@ def metabolite_signature(
         prepared=samples,
         data=asked.data,
         external=asked.external,
-        model=analysis.model,
+        model=_knowing_its_table(analysis.model, samples, asked.data),
         scores={tables.SIGNATURE: analysis.scores, **rivals},
         tuning_folds=analysis.tuning_folds,
         n_fits=analysis.n_fits,
@@ -100,6 +101,15 @@ def _scored(
         external[name], omissions = scored_part(external[name], reasons, table, name)
         left_out += omissions
     return dataclasses.replace(samples, external=external, left_out=tuple(left_out))
+
+
+def _knowing_its_table(
+    model: SignatureModel, samples: Samples, table: pd.DataFrame
+) -> SignatureModel:
+    """So that an evaluation on the whole table can tell that the training cohort is in it."""
+    if len(table) - len(samples.train.rows) < 10:  # The two summaries could tell of those few.
+        return model
+    return dataclasses.replace(model, drawn_from=model.summary_of(table))
 
 
 def _check(samples: Samples) -> None:
