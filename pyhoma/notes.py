@@ -83,8 +83,8 @@ class Kind(Enum):
     )
     ZEROS_UNDETECTED = (
         "decision",
-        "Zeros ({count:,}) were taken as below the detection limit, as the vendor means them. Read "
-        "the file with real_values 0 to keep them.",
+        "Zeros were taken as below the detection limit, as the vendor means them. Read the file "
+        "with real_values 0 to keep them.",
     )
 
     # Preparing

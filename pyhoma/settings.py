@@ -246,9 +246,9 @@ class StudySettings:
         Field(gt=0, le=5, description="Exclude features with a higher CV in QC samples, as 0.3."),
     ] = None
     max_below: Annotated[
-        float | None,
-        Field(ge=0, lt=1, description="Exclude features with a greater share below the limit."),
-    ] = None
+        float,
+        Field(ge=0, le=1, description="Exclude features with a greater share below the limit."),
+    ] = 0.8
     # Each study says which forms it takes.
     covariates: Annotated[Any, Role("a covariate"), Field(default_factory=tuple)]
     categorical: Annotated[

@@ -123,7 +123,7 @@ def inspect_table(table: pd.DataFrame) -> Inspection:
     controls, quality = controls_in(table), _quality(table, columns, features, outcome)
     if quality["qc_cv"].notna().any():
         columns["qc_cv"] = columns["column"].map(quality.set_index("feature")["qc_cv"])
-    notes = [*_repeated_ids(table, id_column), *_controls(controls), *_classes(known)]
+    notes = [*_repeated_ids(table, id_column, controls), *_controls(controls), *_classes(known)]
     if not (origin and origin.sources[0].transposed) and _seems_turned(table, columns):
         notes.insert(0, _TURNED)
     return Inspection(
@@ -181,10 +181,10 @@ def _seems_turned(table: pd.DataFrame, columns: pd.DataFrame) -> bool:
     return bool(by_row.std() > max(0.5, 4 * (by_column - by_column.median()).abs().median()))
 
 
-def _repeated_ids(table: pd.DataFrame, id_column: str | None) -> list[str]:
+def _repeated_ids(table: pd.DataFrame, id_column: str | None, controls: Controls) -> list[str]:
     if id_column is None or table.columns.tolist().count(id_column) != 1:
         return []
-    ids = table[id_column].dropna()
+    ids = table[id_column][~controls.rows].dropna()
     repeated = ids[ids.duplicated()].unique().tolist()
     if not repeated:
         return []

@@ -8,12 +8,13 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.prepared import Prepared
 from pyhoma.reading.annotations import annotate, described
-from pyhoma.reading.cells import measurements, scan
+from pyhoma.reading.cells import Measurements, scan
 from pyhoma.reading.columns import Names
 from pyhoma.reading.controls import controls_in
 from pyhoma.reading.filters import apply_filters
@@ -52,15 +53,15 @@ def with_quality(prepared: Prepared[S], given: pd.DataFrame) -> Prepared[S]:
     """With the features' quality in the training cohort. `given` still has its QC samples."""
     x, features = prepared.train.x, prepared.design.features
     notes = list(prepared.notes)
-    if x.below is not None and (count := _zeros(given, features)):
-        notes.append(Kind.ZEROS_UNDETECTED(count=count))
+    if x.below is not None and _has_zeros(given, features):
+        notes.append(Kind.ZEROS_UNDETECTED())
     quality = quality_table(given, x, cv_of(given, features), len(features))
     return dataclasses.replace(prepared, quality=quality, notes=tuple(notes))
 
 
-def _zeros(table: pd.DataFrame, features: Sequence[str]) -> int:
+def _has_zeros(table: pd.DataFrame, features: Sequence[str]) -> bool:
     names = about(table, "zero", features).loc[lambda zero: zero != ""].index
-    return sum(int((cells.values == 0).sum()) for _, cells in scan(table, names))
+    return any((cells.values == 0).any() for _, cells in scan(table, names))
 
 
 def with_cv(part: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
@@ -89,8 +90,6 @@ def with_gaps_missing(table: pd.DataFrame, settings: StudySettings) -> pd.DataFr
 
 def well_measured(draft: Draft, features: list[str], settings: StudySettings) -> list[str]:
     """The features that pass `max_cv` and `max_below`."""
-    if settings.max_cv is None and settings.max_below is None:
-        return features
     failed = np.zeros(len(features), dtype=bool)
     if settings.max_cv is not None:
         cv = cv_of(draft.table, features)
@@ -102,13 +101,25 @@ def well_measured(draft: Draft, features: list[str], settings: StudySettings) ->
         failed = cv > settings.max_cv
         reason = f"a CV above {settings.max_cv:.0%} in the QC samples"
         draft.leave_out(np.array(features)[failed].tolist(), reason)
-    if settings.max_below is not None:
-        x = with_undetected(draft.table, measurements(draft.table, features))
-        shares = quality_table(draft.table, x, np.zeros(len(features)))["below_limit"].to_numpy()
-        low = (shares > settings.max_below) & ~failed
+    if settings.max_below < 1:
+        low = (_below(draft.table, features) > settings.max_below) & ~failed
         reason = f"below the limit in more than {settings.max_below:.0%} of participants"
         draft.leave_out(np.array(features)[low].tolist(), reason)
         failed |= low
     if failed.all():
         raise DataError("No feature passes max_cv and max_below. Raise them, or choose others.")
     return [name for name, fails in zip(features, failed, strict=True) if not fails]
+
+
+def _below(table: pd.DataFrame, features: list[str]) -> Floats:
+    """Each one's share below the limit. Only text, or an annotation, can say that of a cell."""
+    known, shares = described(table), np.zeros(len(features))
+    annotated = "zero" in known or "lod" in known
+    texts = {name for name, dtype in table.dtypes.items() if dtype.kind == "O"}
+    at = [j for j, name in enumerate(features) if annotated or name in texts]
+    names = [features[j] for j in at]
+    for batch, cells in scan(table, names):
+        x = Measurements(tuple(names[batch]), cells.values.copy(), cells.below, None)
+        found = quality_table(table, with_undetected(table, x), np.zeros(len(x.names)))
+        shares[at[batch]] = found["below_limit"]
+    return shares

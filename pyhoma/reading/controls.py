@@ -27,10 +27,12 @@ _TYPES = {
     "standard": r"standard|std|cal(?:ibrat(?:or|ion))?",
 }
 _IN_AN_ID = {
-    "QC": rf"(?:.*[^a-z])?(?:(?:{_QC})(?:[^a-z].*)?)|pool(?:ed)?{_AFTER}|control_sample.*",
-    "blank": rf"(?:.*[0-9_-] ?)?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?",
+    "QC": rf"(?:.*[^a-z])?(?:(?:{_QC})(?:[^a-z].*)?)|pool(?:ed)?{_AFTER}"
+    r"|(?:control_sample|plate_c(?:on)?tro?l).*",
+    "blank": rf"(?:.*[0-9_-] ?)?(?:{_BLANK})(?:[ .]?[0-9_-].*|\.mz.*|\.raw|\.d)?"
+    r"|neg(?:ative)?_c(?:on)?tro?l.*",
 }
-_HINT = "qc|quality|blank|blk|pool|zero|control|trx|standard|std|cal|solvent"
+_HINT = "qc|quality|blank|blk|pool|zero|control|ctrl|trx|standard|std|cal|solvent"
 _FAILED = r".*(?:fail|pass|warn|flag).*"
 _SAMPLE = re.compile(r"(?:study|biological|real)?samples?|unknown|subject|specimen")
 _TYPE_COLUMN = re.compile(r"(?:sample|file|injection|analysis)type")
@@ -84,6 +86,12 @@ def controls_in(table: pd.DataFrame) -> Controls:
     for commonest, count in Counter(materials.values()).most_common(1):
         pool[[row for row in materials if materials[row] == commonest]] = count >= _FEWEST_QC
     return Controls(kinds, tuple(columns), pool)
+
+
+def marked_ids(ids: pa.Array) -> Mask:
+    """Those that name a control."""
+    ids = pc.utf8_lower(pc.utf8_trim_whitespace(ids))
+    return matches(ids, "|".join(_IN_AN_ID.values()))
 
 
 def _marks(name: str, cells: pa.Array, height: int) -> np.ndarray | None:

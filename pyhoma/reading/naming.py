@@ -102,6 +102,7 @@ def _standard(frame: pd.DataFrame) -> pd.DataFrame:
             cells = cells.where((cells != "") | own.map(str.lower).isin(_NOTHING), own)
         used.update(h for h in fitting[:1] if name != "id" or key_of(h) == "id")
         found[name] = cells
+    frame = frame.rename(columns={headings.get("lod", "lod"): "lod"})
     rest = {h: cells for h, cells in frame.items() if h not in used and (cells != "").any()}
     return pd.DataFrame(found | rest, index=frame.index, dtype=object)
 

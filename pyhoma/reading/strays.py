@@ -50,22 +50,24 @@ def check_samples(part: Part) -> None:
     """Refuse what may be annotation: named unlike the samples, and with values unlike theirs."""
     if part.columns[0].dtype.kind != "O" or len(part.rows) < 5:
         return
-    start = [re.sub("[0-9]+", "0", str(cell)) for cell in part.columns[0][:2]]
-    if start[0] == start[1] and not part.transposed:
+    ends = [re.sub("[0-9]+", "0", str(part.columns[0][row])) for row in (0, 1, -2, -1)]
+    if ends[0] == ends[1] and ends[2] == ends[3] and not part.transposed:
         return
-    first = pd.Series(part.columns[0][:2000])
-    forms = first.fillna("").astype(str).str.replace("[0-9]+", "0", regex=True)
-    unlike = ~forms.duplicated(keep=False).to_numpy()
-    if not part.transposed:
-        unlike[1:] = False
-    if not unlike.any():
-        return
-    columns = [part.columns[j][:2000] for j in _positions(len(part.columns))]
+    height = len(part.rows)
+    part = part.take(np.r_[:1000, height - 1000 : height]) if height > 2000 else part
+    first = pd.Series(part.columns[0])
+    columns = [part.columns[j] for j in _positions(len(part.columns))]
+    values = _numbers(columns)
     texts = {j: column for j, column in enumerate(columns) if column.dtype.kind == "O"}
-    unlike &= ~controls_in(pd.DataFrame(texts)).rows
+    controls = controls_in(pd.DataFrame(texts)).rows
+    if part.transposed:
+        _check_one_quantity(part.name, first[~controls].fillna("").astype(str), values[~controls])
+    forms = first.fillna("").astype(str).str.replace("[0-9]+", "0", regex=True)
+    unlike = ~forms.duplicated(keep=False).to_numpy() & ~controls
+    if not part.transposed:
+        unlike[1:-1] = False
     numbered = forms.str.contains("0").to_numpy()
     stray = unlike & ~numbered & part.transposed & (numbered.mean() > 0.7)
-    values = _numbers(columns)
     leading = np.flatnonzero(unlike)[:20]
     for row in leading:
         others = np.delete(values, leading if unlike.mean() < 0.5 else row, axis=0)
@@ -79,10 +81,33 @@ def check_samples(part: Part) -> None:
             f"{part.name}: the columns {names} may describe the features, as they are unlike the "
             f"samples. Set samples to the columns that are samples, such as '{kept[0]}:{kept[-1]}'."
         )
+    if not stray[0]:
+        raise DataError(
+            f"{part.name}, row {part.rows[-1]} ({names}) may describe the features, as it is "
+            "unlike the samples. Delete it, or set layout to 'general' to keep it."
+        )
     raise DataError(
         f"{part.name}, row {part.rows[0]} ({names}) may describe the features, as it is unlike the "
         f"samples. Set first_row to {part.rows[1]} to skip it, or to {part.rows[0]} to keep it."
     )
+
+
+def _check_one_quantity(file: str, names: pd.Series, values: Floats) -> None:
+    """Refuse a column for each sample and quantity, such as 'S1 Area' and 'S1 RT'."""
+    sizes = pd.DataFrame(np.abs(values)).median(axis=1).set_axis(names.index)
+    for pattern, form in ((r"([ _:.][A-Za-z][A-Za-z ]+)$", "*{}"), (r"^([A-Za-z .]+[:_])", "{}*")):
+        groups = sizes.groupby(names.str.extract(pattern, expand=False)).agg(["median", "size"])
+        groups = groups[(groups["size"] > 2) & (groups["median"] > 0)]
+        levels = groups["median"]
+        if (
+            len(groups) > 1
+            and groups["size"].duplicated().any()
+            and levels.max() > 30 * levels.min()
+        ):
+            raise DataError(
+                f"{file} has several quantities for each sample ({listing(list(levels.index))}). "
+                f"Set samples to the columns of one, such as {form.format(levels.idxmax())!r}."
+            )
 
 
 def _lies_apart(row: Floats, others: Floats) -> bool:

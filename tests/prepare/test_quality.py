@@ -64,6 +64,15 @@ def test_an_empty_outcome_is_never_below_the_limit(tmp_path):
     assert study.tables()["quality"]["below_limit"].tolist() == [1 / (N - 2)]
 
 
+def test_a_feature_that_is_hardly_ever_detected_is_left_out(shared):
+    path = shared / "faults/blank-is-below-limit/blank_means_below_limit.csv"
+    chosen = {"features": "Censored:Drug", "log": "Censored:Drug", "covariates": "Age"}
+    study = net_associations(read_table(path, below_codes=""), **QUICK | chosen | {"outcome": "Y"})
+    features = study.tables()["features"].drop_duplicates("feature", keep="last")
+    assert features["net_correlation"].iloc[0] == pytest.approx(0.57, abs=0.005)
+    assert "(Drug): below the limit in more than 80%" in study.summary()
+
+
 def test_a_vendors_file_is_verified_from_its_copy(r, export, tmp_path):
     table = read_table(export[0], join=export[1])
     covariates = {"Sex (0": "f, 1=m)"}  # as the flag splits it

@@ -141,6 +141,43 @@ def test_an_unknown_long_table_names_its_keyword(tmp_path):
     assert locate(table, "fakeate", 1).endswith("the sample that starts in row 3")
 
 
+def test_several_quantities_for_each_sample_are_refused(tmp_path):
+    rows = [
+        ["Molecule", *(f"{name} {what}" for what in ("Retention Time", "Area") for name in IDS)]
+    ]
+    rows += [[label, *np.linspace(1, 2, 12), *row] for _, label, _, row in exports.BY_FEATURE]
+    path = save(tmp_path, rows)
+    with pytest.raises(DataError, match=r"Set samples .* '\* Area'"):
+        read_table(path, samples_in="columns")
+    np.testing.assert_array_equal(read_table(path, samples="* Area")[LABELS], VALUES)
+
+
+def test_rows_below_the_samples(tmp_path):
+    rows = [["Assay", *LABELS], *([name, *row] for name, row in exports.BY_SAMPLE)]
+    last = ["Share absent", 0.01, 0.02, 0.04, 0.03]
+    footer = [["LOD", 1, 2, 3, 4], last, ["Normalization", *["Intensity"] * 4]]
+    np.testing.assert_array_equal(read_table(save(tmp_path, [*rows, *footer]))[LABELS], VALUES)
+    with pytest.raises(DataError, match=r"row 14 .* may describe the features"):
+        read_table(save(tmp_path, [*rows, last]))
+
+
+def test_nightingales_older_export(tmp_path):
+    rows = [
+        ["sampleid", "Low glucose", "High lactate", *LABELS],
+        ["", "", "", *["mmol/l"] * 4],
+        ["", "", "success %", *[99.5] * 4],
+        *([name, 0, 1, *row] for name, row in exports.BY_SAMPLE),
+    ]
+    assert_whole(read_table(save(tmp_path, {"Worksheet": rows})), classed=False)
+
+
+def test_a_control_may_be_run_on_every_plate(tmp_path):
+    controls = [["NEG_CTRL", label, kind, 1, 0.5] for _, label, kind, _ in exports.BY_FEATURE]
+    table = read_table(save(tmp_path, [*exports.olink(), *controls, *controls]))
+    assert_whole(table[:12])
+    assert "the 2 blanks" in inspect_table(table).summary()
+
+
 def test_visits_are_no_long_table(tmp_path):
     assert len(read_table(save(tmp_path, exports.long(["Who", "Visit", "Arm", "x", "y"])))) == 48
 

@@ -29,8 +29,8 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     grid, header = found
     names = grid.row(header)
     ids = ("sampleidentification", "samplebarcode", "platebarcode")
-    keys = (j for name in ids for j in range(corner + 1) if key_of(names[j]) == name)
-    if (key := next(keys, None)) is None:
+    keys = [j for name in ids for j in range(corner + 1) if key_of(names[j]) == name]
+    if not keys:
         raise DataError(
             f"{grid.name} has its bar codes after the measurements. Give Biocrates' export as it "
             "came, or set layout to 'general' and first_row to the first sample."
@@ -41,7 +41,10 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     for first in range(header + 1, len(grid.rows) + 1):
         row = grid.row(first) if first < len(grid.rows) else []
         labelled = row and _LABEL.fullmatch(row[corner])
-        if not row or (row[key] and any(row[corner + 1 :]) and not labelled):
+        # The legend stands in the column of plates.
+        if not row or (
+            any(row[j] for j in keys[:-1] or keys) and any(row[corner + 1 :]) and not labelled
+        ):
             break
         if row[corner]:
             about["class" if key_of(row[corner]).endswith("class") else row[corner]] = row
@@ -57,6 +60,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     about["unit"] = [unit[1] if unit and own else "" for own in measured]
     rows = np.arange(first, len(grid.rows))
     rows = rows[: len(rows) - count_footer(grid.take(rows))] if len(rows) else rows
+    key = next((j for j in keys if not is_blank(grid.cells[j][first:]).all()), keys[0])
     used = (j for j in range(corner + 1) if names[j] or not is_blank(grid.cells[j][first:]).all())
     own = {j: names[j] or f"column_{j + 1}" for j in (*used, *sorted(added))}
     part = samples_in_rows(grid, header, rows, own, features, about, key=list(own).index(key))

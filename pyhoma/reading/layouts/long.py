@@ -14,6 +14,7 @@ from pyhoma.errors import DataError
 from pyhoma.notes import Kind
 from pyhoma.reading.book import Book
 from pyhoma.reading.columns import Names
+from pyhoma.reading.controls import marked_ids
 from pyhoma.reading.grid import Part, flatten, key_of
 from pyhoma.reading.layouts import blocks
 from pyhoma.reading.layouts.general import all_rows
@@ -130,7 +131,13 @@ def _widen(part: Part, sample: int, feature: int, value: int, export: _Export) -
         finer, finer_rows = _codes(part, feature, *apart, column)
         if _repeated(samples, finer).sum() < _repeated(samples, features).sum():
             features, feature_rows, apart = finer, finer_rows, [*apart, column]
-    if (repeated := _repeated(samples, features)).any():
+    repeated = _repeated(samples, features)
+    if repeated.any() and marked_ids(flatten([part.columns[sample]]).filter(repeated)).all():
+        # A control that is run on every plate keeps its name.
+        again = pd.Series(samples).groupby([samples, features]).cumcount().to_numpy()
+        samples = pd.factorize(again * len(sample_rows) + samples)[0]
+        sample_rows = np.flatnonzero(~pd.Series(samples).duplicated())
+    elif repeated.any():
         row = int(repeated.argmax())
         first = part.rows[((samples == samples[row]) & (features == features[row])).argmax()]
         raise DataError(

@@ -5,6 +5,8 @@ from pyhoma.reading.grid import Part, key_of
 from pyhoma.reading.layouts import blocks
 from pyhoma.reading.settings import ReadSettings
 
+_SUMMARIES = {"average", "stdev"}
+
 
 def read(book: Book, settings: ReadSettings) -> Part | None:
     """A zero is a peak that was not found."""
@@ -17,7 +19,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
         above = [grid.row(row) for row in range(row, header)]
         own = {cells[corner]: cells for cells in above if cells[corner]}
         run = [j for j in range(len(names)) if j != corner and any(cells[j] for cells in above)]
-        samples = [j for j in run if key_of(above[-1][j]) not in ("average", "stdev")]
+        samples = [j for j in run if not _SUMMARIES & {key_of(cells[j]) for cells in above[1:]}]
     elif spectra := [j for j, name in enumerate(names) if key_of(name).endswith("spectrum")]:
         own, run = {}, [j for j in range(spectra[-1] + 1, len(names)) if names[j]]
         samples = run

@@ -12,7 +12,7 @@ _OF_A_SAMPLE = re.compile(r"(.+?) (?:peak|feature) ([\w/ #]+)|datafile:(.+?):([\
 
 
 def read(book: Book, settings: ReadSettings) -> Part | None:
-    """Areas are read, or else heights. A zero is a peak that was not found."""
+    """Areas are read, or else heights. No peak is a 0, or in the full export an empty cell."""
     found = book.marked(
         "rowid|rowmz|id", ".+(?:peak|feature)(?:area|height)|datafile.+(?:area|height)"
     )
@@ -29,4 +29,6 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     part = blocks.samples_in_columns(grid, header, samples, {"filename": files}, about)
     if others := sorted({*kinds} - {"", wanted}):
         part.notes.append(Kind.VALUE_CHOSEN(file=grid.name, value=wanted, others=others))
-    return blocks.with_tags(part, undetected="0")
+    return blocks.with_tags(
+        part, undetected="" if names[samples[0]].startswith("datafile:") else "0"
+    )

@@ -29,11 +29,18 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     grid, header = found
     names, key = grid.row(header), grid.column_with(header, _ID)
     above = grid.row(header - 1) if header else [""] * len(names)
+    # The older export has columns of tags after the ID, and names these rows in the last of them.
+    success = grid.row_with(_SUCCESS) or header
+    corner = grid.column_with(success, _SUCCESS) if success > header else key
     about, first = {}, header + 1
-    while first < len(grid.rows) and _is_annotation(row := grid.row(first), key):
-        about[_ROWS.get(key_of(row[key]), row[key] or f"row {grid.rows[first]}")] = row
+    while first < len(grid.rows) and (
+        first <= success or _is_annotation(grid.row(first), key, corner)
+    ):
+        row = grid.row(first)
+        unnamed = "unit" if "mmol/l" in map(str.lower, row) else f"row {grid.rows[first]}"
+        about[_ROWS.get(key_of(row[corner]), row[corner] or unnamed)] = row
         first += 1
-    features = [j for j in range(key + 1, len(names)) if names[j]]
+    features = [j for j in range(corner + 1, len(names)) if names[j]]
     if about:
         about["description"] = above
         features = [j for j in features if any(row[j] for row in about.values())]
@@ -64,10 +71,9 @@ def _is_results(grid: Grid) -> bool:
     )
 
 
-def _is_annotation(row: list[str], key: int) -> bool:
-    label = key_of(row[key])
+def _is_annotation(row: list[str], key: int, corner: int) -> bool:
     wordy = not any(re.match(r"[0-9]", cell) for cell in row[key:])
-    return label in _ROWS or bool(re.fullmatch(_SUCCESS, label)) or (wordy and not label)
+    return key_of(row[corner]) in _ROWS or (wordy and not row[key])
 
 
 def _spread_groups(about: dict[str, list[str]]) -> None:

@@ -17,7 +17,7 @@ _LOOK = 100  # rows looked at, at either end
 _LOOK_CELLS = 200_000  # and fewer in a wide table, though never under 20 rows
 _ANNOTATION = re.compile(
     r"(?:[lu]?lo[dq]|units?|m/?z|r[ti]|retention[ _](?:time|index)|(?:exact )?mass"
-    r"|molecular weight|%\s?cv|cv\s?%)(?:\s*[(\[:].*)?",
+    r"|missing data freq\.?|molecular weight|%\s?cv|cv\s?%)(?:\s*[(\[:].*)?",
     re.I,
 )
 # Of a feature's row, when samples are in columns.
@@ -141,14 +141,15 @@ def _is_annotation(rows: Rows, row: int) -> bool:
 def count_footer(body: Grid, *, limits: bool = True) -> int:
     """How many rows at the bottom hold remarks, or `limits` and other annotations."""
     bottom = Rows.of(body, end=True)
-    height, wide = len(bottom.text), bottom.filled.any(0).sum() > 2
+    count, height, wide = 0, len(bottom.text), bottom.filled.any(0).sum() > 2
+    first = int(bottom.filled.any(0).argmax())
     for row in reversed(range(1, height)):
         label = bottom.label(row)
+        if (bottom.text[:row] == label).any() or bottom.starts_like_others(row):
+            break
         remark = wide and bottom.filled[row].sum() == 1 and re.search(r"^[^\w<+.-]|\w \w", label)
-        if (
-            not (remark or (limits and _is_annotation(bottom, row)))
-            or (bottom.text[:row] == label).any()
-            or bottom.starts_like_others(row)
-        ):
-            return height - 1 - row
-    return height - 1
+        if (remark and count == height - 1 - row) or (limits and _is_annotation(bottom, row)):
+            count = height - row
+        elif not (limits and _unnumbered(bottom, row, first)):  # unless limits come before it
+            break
+    return count

@@ -27,6 +27,7 @@ class EvaluationSettings(StudySettings):
         Role("the outcome"),
         Field(description="The outcome's column. Default: the one that the model was built for."),
     ] = ""
+    max_below: Annotated[float, Field(description="Not used: the model chooses the features.")] = 1
     features: Annotated[
         Texts,
         Role(),
@@ -71,6 +72,8 @@ class EvaluationSettings(StudySettings):
     def _check_together(self) -> Self:
         if self.exclude:
             raise ValueError("exclude does not apply, as the model chooses the features")
+        if self.max_cv is not None or self.max_below != 1:
+            raise ValueError("max_cv and max_below do not apply, as the model chooses the features")
         if self.positive is not None and self.cutoff is not None:
             raise ValueError("Give positive for an outcome of labels, or cutoff for one of values")
         return self
