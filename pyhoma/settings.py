@@ -282,7 +282,7 @@ class StudySettings:
         float, Field(gt=0, description="pmol/L of insulin per uU/mL; some assays use 6.945.")
     ] = 6.0
     confirm_units: Annotated[
-        bool, Field(description="The insulin unit is right, though the median suggests the other.")
+        bool, Field(description="The units of insulin and the outcome are right, though in doubt.")
     ] = False
     groups: Annotated[
         str | bool | None,

@@ -13,7 +13,9 @@ from pyhoma.prepare.prepared import Cohort
 from pyhoma.prepare.steps import take
 from pyhoma.provenance import Omission
 from pyhoma.reading.origin import name_of, row_names
+from pyhoma.scoring.ranges import FEW
 
+_OTHER_UNITS = 4.5  # insulin's two units differ by a factor of 6
 _LOST_TO_CALIBRATION = 0.1  # of R², against the squared correlation
 
 
@@ -47,6 +49,18 @@ def scored_part(
         follow_up={name: values[rows] for name, values in cohort.follow_up.items()},
         described=cohort.described.iloc[rows],
     ), omissions
+
+
+def check_outcome_units(cohort: Cohort, expected: float, place: str) -> None:
+    """Refuse a positive outcome whose median is many times the `expected` one, or a small part."""
+    values, outcome = cohort.measured.y, cohort.outcome
+    if outcome.labelled or min(values.min(), expected) <= 0 or len(values) < FEW:
+        return
+    if not 1 / _OTHER_UNITS < (ratio := np.median(values) / expected) < _OTHER_UNITS:
+        raise DataError(
+            f"In {place}, the median of {outcome.name!r} is {ratio:.2g} times the model's, as if "
+            "in other units. Convert it; or if the difference is real, set confirm_units."
+        )
 
 
 def miscalibration(performance: pd.DataFrame, place: str) -> Iterator[str]:

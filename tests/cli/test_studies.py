@@ -139,6 +139,10 @@ def test_the_demo_finds_its_true_effects_and_leaves_templates(demo, here):
     found = pd.read_csv("demo/signature/tables/coefficients.csv").merge(truth, on="feature")
     assert list(np.sign(found["coefficient"])) == list(np.sign(found["effect"]))
     assert len(found) == len(truth)
+    ratio = (
+        pd.read_csv("demo/evaluation/tables/associations.csv").query("term == 'per SD'").iloc[-1]
+    )
+    assert 1 < ratio["ratio_lower"] < 2 < ratio["ratio_upper"]
     assert pyhoma("run demo/associations/study.toml --out again") == 0
     summaries = (here / name / "tables/summary.csv" for name in ("again", "demo/associations"))
     assert len({path.read_bytes() for path in summaries}) == 1

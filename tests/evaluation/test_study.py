@@ -105,6 +105,18 @@ def test_other_units_are_refused_unless_the_cohort_is_scaled():
     assert per_sd(ours)["ratio"] == pytest.approx(per_sd(plain)["ratio"])
 
 
+@pytest.mark.parametrize("family", ["binomial", "gaussian"])
+def test_an_outcome_in_other_units_is_refused_until_confirmed(r, family):
+    other = people(seed=1).eval("y = y * 6")
+    other.loc[:2, "y"] = 0.5
+    with pytest.raises(DataError, match=r"median of 'y' is .* times the model's"):
+        quick(TRAIN, external=other, family=family)
+    model = quick(TRAIN, family=family).model
+    with pytest.raises(DataError, match="confirm_units"):
+        evaluate_model(model, other)
+    assert "miscalibrated" in " ".join(evaluate_model(model, other, confirm_units=True).answer())
+
+
 def test_the_result_depends_on_neither_the_index_nor_the_order():
     shuffled = NEW.sample(frac=1, random_state=1).set_axis([0] * len(NEW)).iloc[:, ::-1]
     ours, plain = (evaluate_model(MODEL, table, **COX).associations for table in (shuffled, NEW))

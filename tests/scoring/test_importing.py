@@ -170,10 +170,10 @@ def test_an_unclear_table_is_refused(columns, keywords, message):
 def test_the_command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("s.csv").write_text("name,beta\nValine,2\nx1,1\n")
-    words = "import-model s.csv --log x1 --scaling none --out m.json"
+    words = "import-model s.csv --no-log --scaling none --out m.json"
     assert main([*words.split(), "--names", "Valine=x0"]) == 0
     assert "cannot tell values in other units" in " ".join(capsys.readouterr().err.split())
-    assert load_model("m.json").predict(NEW) == pytest.approx(NEW.eval("2 * x0 + log(x1)"))
+    assert load_model("m.json").predict(NEW) == pytest.approx(NEW.eval("2 * x0 + x1"))
     assert main(words.split()) == 2
     with pytest.raises(DataError, match=r"needs 'x0'.*Did you mean 'x_0'"):
         load_model("m.json").predict(NEW.rename(columns={"x0": "x_0"}))

@@ -23,6 +23,8 @@ def with_outcome(
     family = FAMILIES[given.family] if given.family else _family(given, own, named, table, name)
     alike = family.name == own.family and given.cutoff in (None, own.cutoff)
     alike &= name not in given.inverse_normal
+    if given.same_outcome is None and own.classes is None and own.log_offset is None:
+        alike &= name not in (given.log or ())
     if given.same_outcome and not alike:
         split = "" if own.cutoff is None else f", split at {own.cutoff:g}"
         raise DataError(

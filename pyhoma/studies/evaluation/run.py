@@ -11,6 +11,7 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.families import FAMILIES, Family
+from pyhoma.families.outcome import Outcome
 from pyhoma.limits import MAX_LEVELS
 from pyhoma.measures.scores import Scores
 from pyhoma.notes import Kind, Note
@@ -23,7 +24,7 @@ from pyhoma.prepare.transform import constant_columns
 from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import Names
 from pyhoma.reading.origin import name_of, take_rows
-from pyhoma.scoring.cohorts import scored_part
+from pyhoma.scoring.cohorts import check_outcome_units, scored_part
 from pyhoma.scoring.model import SignatureModel, load_model, needed_columns
 from pyhoma.scoring.model_file import Training
 from pyhoma.settings import documented
@@ -75,6 +76,9 @@ def evaluate_model(
     link = scorer.formula.link(x)
     if constant_columns(link[:, None])[0]:
         raise DataError("The model gives everybody the same score, so there is nothing to judge.")
+
+    if settings.same_outcome and not settings.confirm_units:
+        check_outcome_units(cohort, _expected_median(model, link, cohort.outcome), name_of(table))
 
     own_horizon = model.baseline.horizon if model.baseline and settings.same_outcome else None
     horizon = family.horizon(cohort.target, settings.horizon) if not own_horizon else None
@@ -128,6 +132,15 @@ def _prepared(asked: Request[EvaluationSettings], model: SignatureModel) -> Samp
         settings=dataclasses.replace(samples.settings, features=tuple(columns.values())),
         left_out=tuple(o for o in samples.left_out if o.what == "rows" or o.names[0] not in used),
     )
+
+
+def _expected_median(model: SignatureModel, link: Floats, outcome: Outcome) -> float:
+    """Of the outcome in its own units; 0 if the model does not tell."""
+    if outcome.classes:
+        near_median = model.threshold and abs(model.threshold - 0.5) < 0.2
+        return outcome.cutoff if outcome.cutoff and near_median else 0
+    median = float(np.median(link))
+    return median if outcome.log_offset is None else np.exp(median) - outcome.log_offset
 
 
 def _covariates(samples: Samples) -> Floats:

@@ -2,18 +2,18 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from pyhoma.families import FamilyName
 from pyhoma.settings import (
     Entry,
     Horizon,
+    Positive,
     Role,
     SampleWeight,
     StudySettings,
     Texts,
     Time,
-    as_text,
     settings,
 )
 
@@ -44,11 +44,7 @@ class EvaluationSettings(StudySettings):
     entry: Entry = None
     horizon: Horizon = None
     sample_weight: SampleWeight = None
-    positive: Annotated[
-        str | None,
-        BeforeValidator(as_text),
-        Field(description="The label of the positive class or of the event, if not 1 or True."),
-    ] = None
+    positive: Positive = None
     cutoff: Annotated[
         float | None,
         Field(description="An outcome above this is high. Default: the model's, or the median."),

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pyhoma.errors import DataError
@@ -13,7 +14,7 @@ from pyhoma.prepare.prepared import TRAINING, Rules
 from pyhoma.prepare.request import Request, request
 from pyhoma.prepare.steps import take, unvarying, usable_columns
 from pyhoma.reading.columns import check_roles
-from pyhoma.scoring.cohorts import scored_part
+from pyhoma.scoring.cohorts import check_outcome_units, scored_part
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.settings import check_applies, documented
 from pyhoma.studies.participants import descriptions
@@ -98,6 +99,9 @@ def _scored(
     external, left_out = dict(samples.external), list(samples.left_out)
     for name, reasons in refusals.items():
         table = asked.external.get(name, asked.data)  # a test set is part of the first table
+        if not samples.settings.confirm_units:
+            median = float(np.median(samples.train.measured.y))
+            check_outcome_units(external[name], median, f"the {samples.called(name)}")
         external[name], omissions = scored_part(external[name], reasons, table, name)
         left_out += omissions
     return dataclasses.replace(samples, external=external, left_out=tuple(left_out))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from pyhoma.families import FAMILIES, FamilyName
 from pyhoma.limits import MAX_RUNS, MAX_SPLITS
@@ -13,11 +13,11 @@ from pyhoma.settings import (
     Horizon,
     MaxMissing,
     Numbers,
+    Positive,
     Role,
     SampleWeight,
     Texts,
     Time,
-    as_text,
     changed,
     check_applies,
     settings,
@@ -66,11 +66,7 @@ class SignatureSettings(FollowUpSettings):
         Literal["nested", "published"],
         Field(description="nested: every step learnt inside the folds. published: the paper's."),
     ] = "nested"
-    positive: Annotated[
-        str | None,
-        BeforeValidator(as_text),
-        Field(description="The label of the positive class or of the event, if not 1 or True."),
-    ] = None
+    positive: Positive = None
     cutoff: Annotated[
         float | None,
         Field(description="An outcome above this is high. Default: the training median."),
