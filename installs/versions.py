@@ -24,7 +24,7 @@ def _suite(space: Workspace, resolution: str, *flags: str) -> str:
     resolve = ("--resolution", resolution, "--extra", "formats", "--extra", "dask", "-o", pins)
     run(space.uv, "pip", "compile", *python, *resolve, "pyproject.toml", cwd=clone)
     run(space.uv, "pip", "install", *python, "--constraint", pins, "-e", ".[dev]", cwd=clone)
-    run(programs / "pyhoma", "setup")
+    run(programs / "pyhoma", "setup", "--with", "caret")
     env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     flags += ("-q", "-n", "2", "--dist", "loadgroup")
     tests = run(programs / "pytest", *flags, cwd=clone, env=env)

@@ -220,6 +220,8 @@ class Glmnet:
 
     def _arguments(self, changed: Mapping[str, Any]) -> dict[str, Any]:
         settings = self._settings | {name: v for name, v in changed.items() if v is not None}
+        if not settings["thresh"] > 0:
+            raise InputError(f"threshold must be above 0; got {settings['thresh']!r}.")
         runtime.require("glmnet")
         data = {"x": self._x, "y": self.y, "strata": self._strata}
         return data | {"settings": settings, "control": self._control}
@@ -233,7 +235,7 @@ class Glmnet:
 
     def _path(self, fit: Mapping[str, Any]) -> Path:
         # If no feature is at all correlated with y, glmnet's lambdas are NaN and then zeros.
-        lambdas = np.nan_to_num(np.atleast_1d(fit["lambdas"]))
+        lambdas = np.nan_to_num(np.atleast_1d(fit["lambdas"]), posinf=np.inf)
         labels, steps = self._outcome.labels, len(lambdas)
         width = len(labels) if labels else 1
         slopes = fit["coefficients"].reshape(width, steps, -1)[..., : self.n_features]
@@ -271,6 +273,8 @@ def _check_settings(settings: Mapping[str, Any], control: Mapping[Control, float
         raise InputError("maxp and relax_path need relax=True.")
     for name in settings.keys() & {"nlambda", "dfmax", "pmax", "maxit", "maxp"}:
         check_count(settings[name], name)
+    for name in settings.keys() & {"standardize", "intercept", "standardize_response", "relax"}:
+        check_choice(settings[name], Literal[True, False], name)
     for name in control:
         check_choice(name, Control, "A name in control")
 

@@ -357,6 +357,9 @@ def _apply(
     """Call the function `name` of pROC."""
     if boot_n is not None:
         check_count(boot_n, "boot_n")
+    method = arguments.get("method")
+    if method in ("delong", "obuchowski") and (boot_n or boot_stratified is not None):
+        raise InputError(f"The method {method!r} draws no resamples. Pass method='bootstrap'.")
     if level is not None:
         check_level(level)
     given = _given({"boot.n": boot_n, "boot.stratified": boot_stratified, "conf.level": level})

@@ -96,6 +96,8 @@ def _compare_cells(
     ours: Any, theirs: Any, at: str, rtol: float, atol: float
 ) -> Iterator[_Difference]:
     (mine, my_names), (its, its_names) = _cells(ours), _cells(theirs)
+    if mine.ndim != its.ndim:  # to R, a column is a vector, and a number is one too
+        (mine, my_names), (its, its_names) = _squeezed(mine, my_names), _squeezed(its, its_names)
     if mine.ndim == its.ndim:
         for axis, (a, b) in enumerate(zip(my_names, its_names, strict=True)):
             if a is None or b is None or a == b:
@@ -115,7 +117,7 @@ def _compare_cells(
 
 
 def _cells(value: Any) -> tuple[Any, list[list[str] | None]]:
-    """The cells and each axis's names. To R, a column is a vector, and a number is one too."""
+    """The cells and each axis's names."""
     axes: Any = getattr(value, "axes", None) or getattr(value, "dimnames", None)
     if sparse.issparse(value):
         value = value.toarray()
@@ -126,6 +128,10 @@ def _cells(value: Any) -> tuple[Any, list[list[str] | None]]:
         None if axis is None or pd.Index(axis).dtype.kind in "iu" else list(map(str, axis))
         for axis in axes or [None] * cells.ndim
     ]
+    return cells, names
+
+
+def _squeezed(cells: Any, names: list[list[str] | None]) -> tuple[Any, list[list[str] | None]]:
     return cells.squeeze(), [n for n, size in zip(names, cells.shape, strict=True) if size != 1]
 
 

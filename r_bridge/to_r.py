@@ -34,6 +34,7 @@ class Encoder:
         self.shared: dict[str, NDArray[np.float64]] = {}
         self.large: dict[str, NDArray[np.float64]] = {}
         self.packages: set[str] = set()  # that define the values' classes
+        self.sent_frame = False
 
     def node(self, value: Any) -> Node:
         """`value` as R will see it."""
@@ -167,6 +168,7 @@ class Encoder:
             "row.names": _labels(table.index)
             or integers([NA_INTEGER, -len(table)][: 2 * len(table)]),
         }
+        self.sent_frame = True
         columns = [self._column(column) for _, column in table.items()]
         return Node(Kind.LIST, columns, attributes | _marks(table.index))
 

@@ -109,6 +109,11 @@ class Session:
             if text:
                 stream.write(text)
         if reply.error:
+            if request[1].sent_frame and "matrix" in str(reply.error):
+                hint = (
+                    "A DataFrame is R's data frame; for a matrix, pass r_bridge.as_matrix(table)."
+                )
+                raise RError(f"{reply.error} {hint}")
             raise reply.error
         for message in reply.warnings:
             warnings.warn(message, RWarning, stacklevel=3)

@@ -1,6 +1,7 @@
 """`pyhoma setup`."""
 
 import argparse
+import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeVar
@@ -51,4 +52,6 @@ def with_r(work: Callable[[], Done]) -> Done:
 def _announced(label: str, total: int) -> AbstractContextManager[Advance]:
     if label == "Installing R":
         terminal.notice(f"Installing a private R in {cache_folder()}, once: a 400 MB download.")
+        if own := shutil.which("Rscript"):
+            terminal.notice(f"Your own R ({own}) will not be used: `pyhoma doctor` says why.")
     return track(label, total)

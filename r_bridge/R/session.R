@@ -17,7 +17,10 @@ session_eval <- function(code, values, file = NULL) {
   scope <- if (length(values)) list2env(values, parent = globalenv()) else globalenv()
   if (length(values)) on.exit(make_global(scope, values))
   value <- NULL
-  for (expression in expressions) value <- eval(expression, scope)
+  withRestarts(
+    for (expression in expressions) value <- eval(expression, scope),
+    abort = function() stop("the code aborted", call. = FALSE) # rpy2 would not survive it
+  )
   value
 }
 

@@ -28,7 +28,7 @@ is_plain_vector <- function(value) {
   classes <- setdiff(oldClass(value), c("AsIs", "table", "xtabs", "matrix", "array"))
   if (!is.atomic(value)) return(FALSE)
   if (!length(classes)) return(length(dim(value)) <= 2 || is.null(dimnames(value)))
-  is.null(dim(value)) && !anyNA(levels(value)) &&
+  is.null(dim(value)) && !anyNA(levels(value)) && !any(is.infinite(unclass(value))) &&
     inherits(value, c("factor", "Date", "POSIXct", "difftime"))
 }
 

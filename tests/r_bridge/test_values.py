@@ -138,6 +138,7 @@ def test_r_sees_its_own_types(one_r, value, in_r):
         "c(a = factor('x', c('y', 'x')))",
         "iconv('é', 'UTF-8', 'latin1')",
         "iris",
+        "factor(c('x', NA))",
         "mtcars",
         "character()",
         "list(fit = lm(mpg ~ wt, mtcars), f = y ~ x, e = emptyenv(), s = quote(stop()))",
@@ -155,7 +156,12 @@ def test_rows_chosen_in_r_keep_their_labels(one_r):
 
 
 def test_what_python_cannot_hold_stays_in_r(one_r):
-    for code in ("survival::Surv(1, 1)", "addNA(factor(NA))", "data.frame(m = I(diag(2)))"):
+    for code in (
+        "survival::Surv(1, 1)",
+        "addNA(factor(NA))",
+        ".Date(Inf)",
+        "data.frame(m = I(diag(2)))",
+    ):
         assert isinstance(one_r.eval(code), Handle)
     assert np.asarray(one_r.eval("Titanic")).shape == (4, 2, 2, 2)
 

@@ -72,6 +72,10 @@ def test_errors_warnings_and_printing_reach_python(one_r, capsys):
     with pytest.warns(RWarning, match="take care"):
         assert one_r.eval("message('aside'); warning('take care'); before") == 1
     assert capsys.readouterr() == ('[1] "said"\n', "aside\n")
+    with pytest.raises(RError, match="aborted"):
+        one_r.eval("invokeRestart('abort')")
+    with pytest.raises(RError, match="as_matrix"):
+        one_r.eval("stopifnot(is.matrix(x))", x=pd.DataFrame({"a": [1]}))
     for code in ("library(absent.pkg)", "absent.pkg::f()"):
         with pytest.raises(RNotFoundError, match=r"pyhoma setup --with absent\.pkg"):
             one_r.eval(code)
@@ -131,6 +135,8 @@ def test_a_match_with_r_passes(one_r):
         (1, "c(1, 1)", r"shape +\(\) +\(2,\)"),
         (np.nan, "1", "nan +1.0"),
         (None, "1", "None +1.0"),
+        (pd.DataFrame({"a": [1, 2.1]}), "data.frame(a = 1:2)", r"\[1, 'a'\] +2.1 +2 "),
+        (pd.Series({"a": 1}), "c(b = 1)", "absent"),
         (1, "NULL", "1 +None"),
         ("1", "1", "'1' +1.0"),
         (np.inf, "-Inf", "inf +-inf"),

@@ -25,6 +25,7 @@ EVENTS, SCORES = np.arange(12) % 2, np.array([1, 3, 2, 5, 6, 4, 0, 9, 7, 8, 2, 6
         (lambda c: proc.roc(EVENTS, pd.Categorical(SCORES)), "without an order"),
         (lambda c: proc.roc(EVENTS, SCORES, partial_auc=(100, 90)), "not percentages"),
         (lambda c: proc.ci_auc(proc.roc(EVENTS, SCORES, partial_auc=(1, 0.5))), "bootstrap"),
+        (lambda c: proc.ci_auc(c, boot_n=500), "draws no resamples"),
         (lambda c: proc.ci_auc(c, "boot"), "method must be"),
         (lambda c: proc.roc_test(c, proc.roc(1 - EVENTS, SCORES)), "paired=False"),
         (lambda c: proc.roc_test(c, c, specificity=0.9), "only then"),

@@ -1,4 +1,4 @@
-# The arguments and functions of glmnet and pROC that the manuals' examples leave out, and caret.
+# The arguments and functions of glmnet and pROC that the manuals' examples leave out.
 
 if (!exists("answer_example")) source(file.path(dirname(arguments[1]), "_example_objects.R"))
 beta <- function(fit, ...) lapply(c(coef(fit, ...)), as.vector)
@@ -60,14 +60,5 @@ answer_example(alist(
     power.roc.test(ncases = 41, ncontrols = 72, power = 0.9)$auc,
     power.roc.test(auc = 0.7, ncases = 41, ncontrols = 72, power = 0.9, sig.level = NULL)$sig.level
   ),
-  class_probabilities = multiclass.roc(my, `colnames<-`(mx[, 1:3], 1:3))$auc,
-  caret = {
-    table <- data.frame(bx[, 1:8], class = factor(c("no", "yes")[by + 1]))
-    loadNamespace("caret")
-    set.seed(3)
-    folds <- caret::createFolds(table$class, k = 4)
-    control <- caret::trainControl("cv", number = 4, classProbs = TRUE, summaryFunction = caret::twoClassSummary)
-    fit <- caret::train(class ~ ., table, method = "glmnet", metric = "ROC", tuneLength = 2, trControl = control)
-    c(folds, fit$results, fit$bestTune, predict(fit, table, type = "prob"))
-  }
+  class_probabilities = multiclass.roc(my, `colnames<-`(mx[, 1:3], 1:3))$auc
 ))

@@ -1,4 +1,4 @@
-"""The arguments and functions of glmnet and pROC that the examples leave out, and caret."""
+"""The arguments and functions of glmnet and pROC that the examples leave out."""
 
 from dataclasses import astuple
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from r_bridge import Session, proc
+from r_bridge import proc
 from r_bridge.glmnet import Glmnet, assess
 from r_bridge.proc_results import Band, Curve
 from validation.examples import Data, cases
@@ -119,18 +119,6 @@ def sample_sizes(d: Data) -> Any:
     )
 
 
-def caret(d: Data) -> Any:
-    table = pd.DataFrame(d.bx[:, :8]).add_prefix("X")
-    table["class"] = pd.Categorical(np.where(d.by, "yes", "no"))
-    with Session(seed=3) as r:
-        folds = r.call("caret::createFolds", table["class"], k=4)
-        summary = r.eval("caret::twoClassSummary")
-        control = r.call("caret::trainControl", "cv", 4, classProbs=True, summaryFunction=summary)
-        tuning = {"method": "glmnet", "metric": "ROC", "tuneLength": 2, "trControl": control}
-        fit = r.call("caret::train", r.eval("class ~ ."), table, **tuning)
-        return folds, fit["results"], fit["bestTune"], r.call("predict", fit, table, type="prob")
-
-
 EXAMPLES = {
     "sparse": lambda d: Glmnet(sparse.csr_array(d.x * (d.x > 1)), d.y).path().coef(0.1),
     "offset": offset,
@@ -164,7 +152,6 @@ EXAMPLES = {
     "variances": lambda d: (proc.var(d.s, "obuchowski"), proc.cov(d.s, d.nd, "bootstrap", **FEW)),
     "sample_sizes": sample_sizes,
     "class_probabilities": lambda d: proc.multiclass_roc(classes(d)[1], classes(d)[0][:, :3]).auc,
-    "caret": caret,
 }
 
 CASES = cases("package_arguments", EXAMPLES)
