@@ -49,6 +49,7 @@ _ADIPOSITY = {
     "SM 36:1": 0.5,
 }  # fmt: skip
 _LOG_SD = 0.3
+_N_QC = 6
 _MISSING = {"Pyruvate": 0.02, "Methionine": 0.02, "DG 34:1": 0.01}
 _OFTEN_MISSING = "TG 54:6"
 _CENSORED, _DETECTION_LIMIT = "Palmitoylcarnitine", 0.075
@@ -67,6 +68,20 @@ class SimulatedCohorts:
     adiposity: tuple[str, ...] = ("BMI", "Waist", "Body_fat")
     activity: tuple[str, ...] = ("Sedentary_min", "Light_min", "Moderate_min", "Vigorous_min")
     diabetes_hazard_ratio: float = _DIABETES_RATIO  # per SD of the true score
+
+    def as_delivered(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Both cohorts as a laboratory's export and a clinic's table, to be joined by `ID`.
+
+        The export has each metabolite's class below its name, and six injections of a pooled QC.
+        """
+        parts = [self.train.assign(Cohort="training"), self.external.assign(Cohort="external")]
+        everyone, names = pd.concat(parts, ignore_index=True), list(self.metabolites)
+        error = np.random.default_rng(0).normal(0, 0.05, (_N_QC, len(names)))
+        pools = pd.DataFrame(np.exp(error) * list(_MEDIANS.values()), columns=names).round(3)
+        pools.insert(0, "ID", [f"QC_{number + 1}" for number in range(_N_QC)])
+        classes = pd.DataFrame([["Class", *self.truth["class"]]], columns=pools.columns)
+        export = pd.concat([classes, everyone[pools.columns], pools], ignore_index=True)
+        return export, everyone.drop(columns=names)
 
     def __repr__(self) -> str:
         return (

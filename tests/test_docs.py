@@ -17,11 +17,15 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+WALK_THROUGH = ROOT / "docs/walk-through.md"
+EXAMPLES = [page for page in PAGES if blocks(page, "python") and page != WALK_THROUGH]
+
+
 def name(page):
     return page.name
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name)
+@pytest.mark.parametrize("page", EXAMPLES, ids=name)
 def test_python_examples_run(page, r, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
@@ -29,6 +33,19 @@ def test_python_examples_run(page, r, tmp_path, monkeypatch):
     for block in blocks(page, "python"):
         exec(compile(block, page, "exec"), names)
     assert "pyhoma" in names or "session" in names
+
+
+@pytest.mark.xdist_group("demo")
+def test_the_walk_through_runs_and_gives_the_figures_it_quotes(demo, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(demo / "data", "demo/data")
+    exec(compile("\n".join(blocks(WALK_THROUGH, "python")), WALK_THROUGH, "exec"), {})
+    printed, page = capsys.readouterr().out, WALK_THROUGH.read_text("utf-8")
+    for quoted in ("5 of 40 features", "predict 19.2%", "34.7%", "accounts for 55%", "AUC is 0.83",
+                   "26 of 39 features", " is 1.85"):  # fmt: skip
+        assert quoted in printed and quoted in page
+    [command] = blocks(WALK_THROUGH, "sh")
+    assert pyhoma(command.removeprefix("pyhoma ")) == 0
 
 
 @pytest.mark.xdist_group("demo")

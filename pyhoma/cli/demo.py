@@ -23,6 +23,7 @@ from pyhoma.studies.study import Study
 from pyhoma.studyfile.plan import Plan, TableFile
 
 _TRAIN, _EXTERNAL, _TRUTH = "simulated_train.csv", "simulated_external.csv", "simulated_truth.csv"
+_DELIVERED = "simulated_laboratory.csv", "simulated_clinic.csv"  # for the walk-through
 _METABOLITES = ("Alanine:TG 54:6",)
 _SHARED: dict[str, Any] = {"outcome": "HOMA_IR", "features": _METABOLITES}
 
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out, cohorts = arguments.out, simulate_cohorts()
     tables = {_TRAIN: cohorts.train, _EXTERNAL: cohorts.external, _TRUTH: cohorts.truth}
+    tables |= dict(zip(_DELIVERED, cohorts.as_delivered(), strict=True))
     folders = {out / "data": {name: csv_bytes(table) for name, table in tables.items()}}
     plans = _plans(out / "data")
     check_folder(out / "data", tables)

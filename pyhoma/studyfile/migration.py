@@ -18,7 +18,7 @@ _EVERY_STUDY: dict[str, Any] = {
     "confirm_units": True,
 }
 _BY_ANALYSIS: dict[str, dict[str, Any]] = {
-    "associations": {"impute": False, "max_missing": 1.0},
+    "associations": {"impute": False, "max_missing": 1.0, "block_adjustment": "target"},
     "signature": {},
 }
 _ID = re.compile(r"(subj(ect)?|patient|participant|person|individual|donor)(id|no|nr)?|[ep]?id")
