@@ -109,8 +109,8 @@ def _widened(x: Measurements, names: tuple[str, ...], present: Mask) -> Measurem
     def widen(cells: Any, blank: float) -> Any:
         if cells is None or present.all():
             return cells
-        wide = np.full((len(cells), len(names)), blank, order="F")
-        wide[:, present] = cells
+        wide = np.empty((len(cells), len(names)), cells.dtype, order="F")
+        wide.T[present], wide.T[~present] = cells.T, blank
         return wide
 
     return Measurements(

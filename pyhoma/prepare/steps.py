@@ -83,7 +83,7 @@ def transformed_whole(x: Measurements, design: Design, out: Floats | None = None
             cells = column[:, None]
             DetectionLimits.learn(cells, limits).fill(cells, x.below[:, [j]], limits)
         if design.is_logged[j]:
-            np.log(column + design.offset, out=column)
+            np.log(column + design.offset if design.offset else column, out=column)
         if ranked[j]:
             column[:] = normal_scores(column)
     return values

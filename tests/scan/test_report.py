@@ -70,7 +70,7 @@ def test_a_plot_draws_on_the_given_axes_even_with_no_estimate(plot):
 def test_the_command_writes_pdf_and_tiff_and_its_study_file_runs(tmp_path, capsys):
     followed().to_csv(tmp_path / "data.csv", index=False)
     flags = ["--outcome", "HOMA", "Later", "--features", "m0:m5", "--out", str(tmp_path / "out")]
-    command = ["scan", str(tmp_path / "data.csv"), *flags, "--figures"]
+    command = ["scan", str(tmp_path / "data.csv"), *flags, "--no-log", "--figures"]
     assert main([*command, "jpeg"]) == 2
     assert main([*command, "pdf", "tiff"]) == 0
     first, figures = capsys.readouterr().out, tmp_path / "out" / "figures"

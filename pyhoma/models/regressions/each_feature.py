@@ -109,6 +109,8 @@ def regress_each(
     # Many columns make each model's own matrices the larger part.
     size = (len(shared) + 1 + modifiers.shape[1]) ** 2
     width = max(1, _BATCH_CELLS // max(len(covariates) * (1 + len(shared) // 16), size))
+    if likelihood.quadratic:  # It holds fewer arrays at a time.
+        width *= 2
     step = width * _BATCHES_A_TASK
     tasks = [features[:, first : first + step] for first in range(0, features.shape[1], step)]
     work = functools.partial(model.fit_all, width)
@@ -146,8 +148,9 @@ class _Model:
         weights = likelihood.weights * present
         found = maximise(likelihood, batch, weights, self.start)
 
-        n = np.broadcast_to(np.count_nonzero(weights, axis=1), len(x))
-        total = np.broadcast_to((weights > 0) @ likelihood.y, len(x))
+        used = weights > 0
+        n = np.broadcast_to(_counts(used), len(x))
+        total = np.broadcast_to(used @ likelihood.y, len(x))
         status = self._status(found, n, total, sd)
         covariances = found.inverse[:, -n_own:, -n_own:].copy()
         df = np.full((len(x), n_own), np.inf)
@@ -202,10 +205,15 @@ def _standardised(features: Floats) -> tuple[Floats, Mask, Floats]:
     if gaps := bool(np.isnan(sums).any()):
         present = ~np.isnan(x)
         sums = np.fmax(x, 0, out=x).sum(axis=1)
-    counts = np.count_nonzero(present, axis=1)
+    counts = _counts(present)
     x -= (sums / np.maximum(counts, 1))[:, None]
     if gaps:
         x *= present
     sd = np.sqrt(np.vecdot(x, x) / np.maximum(counts - 1, 1))
     x *= 1 / np.where(sd > 0, sd, 1)[:, None]
     return x, present, np.where(sd > 0, sd * spread, 0)
+
+
+def _counts(marked: Mask) -> Ints:
+    """Per row. Along an axis, NumPy counts many times slower."""
+    return np.array([np.count_nonzero(row) for row in marked])

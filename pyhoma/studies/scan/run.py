@@ -22,8 +22,6 @@ from pyhoma.studies.scan.estimates import tables_of
 from pyhoma.studies.scan.result import ScanStudy
 from pyhoma.studies.scan.settings import OneOutcome, ScanSettings
 
-_RULES = Rules()
-
 
 class _Scanned(NamedTuple):
     prepared: Prepared[OneOutcome]
@@ -64,7 +62,7 @@ def metabolite_scan(data: pd.DataFrame, **keywords: Any) -> ScanStudy:
 
 def _scan_each(asked: Request[ScanSettings]) -> Iterator[_Scanned]:
     for place, settings in enumerate(_each_outcome(asked)):
-        prepared = prepare(Request(asked.data, {}, settings), FAMILIES[settings.family], _RULES)
+        prepared = prepare(Request(asked.data, {}, settings), FAMILIES[settings.family], Rules())
         tables = list(tables_of(prepared))
         record = prepared.provenance(prepared.settings, notes=_notes(prepared))
         yield _Scanned(prepared.without_measurements() if place else prepared, tables, record)
@@ -137,7 +135,7 @@ def _record(records: Sequence[Provenance], outcomes: Sequence[str]) -> Provenanc
     def merged(each: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
         common = [item for item in each[0] if all(item in items for items in each[1:])]
         own = (
-            dataclasses.replace(item, cohort=outcome)
+            dataclasses.replace(item, cohort=f"{outcome} analysis")
             for outcome, items in zip(outcomes, each, strict=True)
             for item in items
             if item not in common
