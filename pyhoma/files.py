@@ -13,8 +13,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from pyhoma.errors import DataError
+
+Done = TypeVar("Done")
 
 STAGE = "pyhoma-unfinished.tmp"  # in plain sight, as it may hold participants' data
 _LOCK = "pyhoma-writing.lock"
@@ -39,9 +42,18 @@ def _write_file(path: Path, content: bytes, replace: bool) -> None:
             if not replace:
                 check_new(path)
             (stage / "draft").write_bytes(content)
-            (stage / "draft").replace(path)
+            patiently(lambda: (stage / "draft").replace(path))
     except OSError as error:
         raise DataError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def patiently(action: Callable[[], Done]) -> Done:
+    """Windows denies access to a file for as long as another process is reading or removing it."""
+    for _ in range(40 if os.name == "nt" else 0):
+        with contextlib.suppress(PermissionError):
+            return action()
+        time.sleep(0.05)
+    return action()
 
 
 def uninterrupted(change: Callable[[], None]) -> None:
@@ -119,7 +131,7 @@ def locked(folder: Path) -> Iterator[None]:
     """
     path, deadline = folder / _LOCK, time.monotonic() + _LOCK_SECONDS
     while True:
-        file = path.open("ab")
+        file = patiently(lambda: path.open("ab"))
         if _take(file.fileno(), path):
             break
         file.close()

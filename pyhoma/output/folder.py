@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from pyhoma.errors import DataError
-from pyhoma.files import locked, staging, uninterrupted
+from pyhoma.files import locked, patiently, staging, uninterrupted
 
 Files = Mapping[str, bytes]  # contents, by path within the folder
 
@@ -60,8 +60,8 @@ def _replace(folders: Mapping[Path, Files]) -> None:
                 with _writing_to(folder):
                     for source, target in moves[folder]:
                         _make_folders(target.parent, held)
-                        source.rename(target)
-                        undo.callback(target.rename, source)
+                        patiently(partial(source.rename, target))
+                        undo.callback(patiently, partial(target.rename, source))
             undo.pop_all()
 
 

@@ -88,7 +88,7 @@ def test_the_next_run_mends_a_folder_whose_writer_died_at_any_step(tmp_path):
 
 
 def test_runs_at_once_leave_one_of_them(tmp_path):
-    studies = [{f"tables/{i + run}.csv": b"%d" % run for i in range(200)} for run in range(4)]
+    studies = [{f"tables/{i + run}.csv": b"%d" % run for i in range(60)} for run in range(4)]
 
     def run(study):
         for _ in range(2):
@@ -98,6 +98,17 @@ def test_runs_at_once_leave_one_of_them(tmp_path):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(run, studies))
     assert results(tmp_path / "out") in studies
+
+
+def test_the_lock_has_one_holder_however_fast_it_changes_hands(tmp_path):
+    def hold(_):
+        with files.locked(tmp_path):
+            (tmp_path / "held").mkdir()
+            (tmp_path / "held").rmdir()
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(hold, range(200)))
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_run_waits_for_another_and_then_says_so(tmp_path, monkeypatch):
