@@ -118,7 +118,8 @@ class Formula:
         centre, weights = scaling[0][used], (coefficients / scaling[1])[used]
         transform = Transform.learn(x, design)
         values, sd = transform.apply(x, in_place=True), rounding.three_digits(scaling[1][used])
-        mean = rounding.coarse_mean(centre, sd)
+        mean, of_logs = rounding.coarse_mean(centre, sd), ends_as_log(design)
+        mean[of_logs] = rounding.coarse_log_mean(centre[of_logs], sd[of_logs])
         # Without a log, a skewed feature's range is so long that one value could swamp the score.
         sizes = np.abs(coefficients[used])
         bare = design.is_feature & ~(design.is_logged | design.marking(design.ranked))
@@ -252,6 +253,11 @@ class Formula:
 
     def _names(self, marked: Mask) -> str:
         return ", ".join(itertools.compress(self.design.names, marked))
+
+
+def ends_as_log(design: Design) -> Mask:
+    """The columns whose last transform is the log."""
+    return design.is_logged & ~design.marking(design.ranked)
 
 
 def _coarse(limits: DetectionLimits, origin: Floats) -> DetectionLimits:

@@ -19,8 +19,9 @@ from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.ranks import NormalCurve
-from pyhoma.scoring.formula import Factors, Formula
+from pyhoma.scoring.formula import Factors, Formula, ends_as_log
 from pyhoma.scoring.ranges import Ranges
+from pyhoma.scoring.rounding import tidy
 
 FORMAT = "pyhoma-signature-model"
 VERSION = 2
@@ -128,7 +129,7 @@ class _Version2(_Shared):
     weights: list[float]
     coefficients: list[float]
     signature_mean: float | None
-    mean: list[float | None]
+    mean: list[float | None]  # geometric, for a logged column
     sd: list[PositiveFloat | None]
     plausible: _Ends
     plausible_median: _Ends
@@ -144,6 +145,9 @@ class _Version2(_Shared):
         mean, sd = _array(self.mean), _array(self.sd)
         if (np.isnan(mean) != np.isnan(sd)).any():
             raise DataError("a mean needs its SD")
+        if (mean[of_logs := ends_as_log(self.design)] <= 0).any():
+            raise DataError("a logged column's mean must be above 0")
+        mean[of_logs] = np.log(mean[of_logs])
         if not set(self.design.ranked) == set(self.curves) <= set(self.design.names):
             raise DataError("each ranked column needs its curve")
         loadings = _array(self.loadings) if self.loadings else np.empty((0, 0))
@@ -223,11 +227,14 @@ def encode(model: Contents) -> str:
     """The model as JSON."""
     if model.original is not None:
         return model.original
-    return _Version2.model_validate(fields_of(model)).model_dump_json(indent=1) + "\n"
+    mean, of_logs = model.formula.mean.copy(), ends_as_log(model.formula.design)
+    mean[of_logs] = tidy(np.exp(mean[of_logs]))
+    fields = fields_of(model) | {"mean": _listed(mean)}
+    return _Version2.model_validate(fields).model_dump_json(indent=1) + "\n"
 
 
 def fields_of(model: Contents) -> dict[str, Any]:
-    """Those of version 2. A version 1 model has its `imputer` as well."""
+    """Those of version 2, with means after any log. A version 1 model has its `imputer` as well."""
     formula, imputer = model.formula, model.formula.imputer
     fields = {
         "format": FORMAT,

@@ -12,7 +12,7 @@ import numpy as np
 from pyhoma.arrays import Floats, Mask
 from pyhoma.prepare.transform import standardise
 from pyhoma.reading.cells import batches
-from pyhoma.scoring.rounding import NUDGE, coarse_mean, outwards
+from pyhoma.scoring.rounding import NUDGE, coarse_log_mean, coarse_mean, outwards
 
 FEW = 5  # with fewer values, an unusual column may be the people and not the units
 NEAR_ZERO = 4  # SDs from the mean
@@ -43,7 +43,7 @@ class Ranges:
         z, mean, sd = standardise(values)
         log_z, log_mean, log_sd = standardise(np.log(_sizes(values)))
         linear = _around(coarse_mean(mean, sd), _LINEAR_SDS * sd, _farthest(z) * sd)
-        log_mean = coarse_mean(log_mean, log_sd)
+        log_mean = coarse_log_mean(log_mean, log_sd)
         ends = np.exp(_around(log_mean, _value_reach(log_sd), _farthest(log_z) * log_sd))
         lowest = np.fmin.reduce(values, axis=0, initial=np.inf)
         ends[0, lowest == 0] = 0

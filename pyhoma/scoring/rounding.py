@@ -25,6 +25,12 @@ def coarse_mean(mean: Floats, sd: Floats) -> Floats:
     return nearest(mean, unit_below(0.7 * sd))
 
 
+def coarse_log_mean(mean: Floats, sd: Floats) -> Floats:
+    """The same for logs, by rounding the geometric mean, so that a power of ten changes nothing."""
+    geometric = np.exp(mean)
+    return np.log(nearest(geometric, unit_below(np.minimum(0.7 * sd, 1) * geometric)))
+
+
 def third_digit(values: Floats) -> Floats:
     """The unit of the third significant digit."""
     return 10.0 ** np.floor(np.log10(np.where(values == 0, 1, np.abs(values))) + NUDGE - 2)

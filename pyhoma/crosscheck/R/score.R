@@ -8,7 +8,7 @@
 # a reason; a whole column in other units is an error. Codes such as -99 must first be made NA.
 
 score_people <- local(envir = new.env(parent = asNamespace("stats")), {
-  # The contents of model.json.
+  # The contents of model.json, with a logged column's mean as a log.
   model <- NULL # written by pyhoma
   as_numbers <- function(v) vapply(v, function(one) if (is.null(one)) NA_real_ else one, 0, USE.NAMES = FALSE)
   as_matrix <- function(rows) matrix(as.numeric(unlist(rows)), length(model$weights), byrow = TRUE)

@@ -10,18 +10,19 @@ unit_below <- function(size) { # the largest of ... 0.5, 1, 2, 5, 10 ... within 
   power * ifelse(size >= 5 * power, 5, ifelse(size >= 2 * power, 2, 1))
 }
 coarse_mean <- function(mean, sd) nearest(mean, unit_below(0.7 * sd))
+coarse_log_mean <- function(mean, sd) log(nearest(exp(mean), unit_below(pmin(0.7 * sd, 1) * exp(mean))))
 outwards <- function(end, side) tidy(side * ceiling(side * end / unit_below(abs(end) / 4) - nudge) * unit_below(abs(end) / 4))
 
 # One column's range for a value, and for a cohort's median size.
 plausible_ends <- function(values, logged) {
   side <- c(-1, 1)
-  moments <- function(v) {
+  moments <- function(v, coarse) {
     s <- if (all(is.na(v))) list(z = v, mean = 0, sd = 1) else standardise(cbind(v))
-    c(s, list(centre = coarse_mean(s$mean, s$sd), farthest = side * range(0, s$z, na.rm = TRUE) * s$sd, skew = sum(s$z^3, na.rm = TRUE)))
+    c(s, list(centre = coarse(s$mean, s$sd), farthest = side * range(0, s$z, na.rm = TRUE) * s$sd, skew = sum(s$z^3, na.rm = TRUE)))
   }
   around <- function(s, reach) s$centre + side * reach * pmax(ceiling(1.5 * s$farthest / reach), 1)
-  plain <- moments(values)
-  logs <- moments(log(replace(abs(values), values == 0, NA)))
+  plain <- moments(values, coarse_mean)
+  logs <- moments(log(replace(abs(values), values == 0, NA)), coarse_log_mean)
   linear <- around(plain, 10 * plain$sd)
   ends <- exp(around(logs, pmax(c(8, 7) * logs$sd, pmin(log(c(20, 5)), 20 * logs$sd))))
   lowest <- min(values, Inf, na.rm = TRUE)
@@ -59,6 +60,8 @@ saved_model <- function(fit, x = fit$x) {
   unit <- unit_below(pmin(step, ifelse(bound > 0, bound, abs(bound + design$offset * logged)) / 2))
   sd <- three_digits(fit$sd[used])
   mean <- coarse_mean(fit$mean[used], sd)
+  of_logs <- logged & !model$columns %in% names(steps$curves)
+  mean[of_logs] <- coarse_log_mean(fit$mean[used][of_logs], sd[of_logs])
   # Without a log, a skewed feature's range is so long that one value could swamp the score.
   bare <- is_feature(x) & !logged & !model$columns %in% names(steps$curves)
   reach <- pmax(5 * sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 20)
