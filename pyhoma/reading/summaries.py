@@ -17,7 +17,8 @@ _END = 16  # rows at either end of a table that can be a block of statistics
 _CHANCE = 1e-4  # that a table's participant is taken for a summary
 _BEST = 1e-3  # the least chance that one column can show, so that one column never decides
 _LONGEST_BLOCK = 20_000
-_MOST_JUDGED = 200  # rows that pass the screen in vain, after which a search gives up
+_MOST_JUDGED = 200  # labelled or large rows
+_MOST_VAIN = 12  # rows that pass the screen in vain, after which a search gives up
 
 
 def summary_rows(
@@ -59,16 +60,18 @@ class _Table:
         # A column that counts the rows is no measurement, and may count a row of totals too.
         start = values[:6, self.columns]
         self.counter = (np.diff(start, axis=0) == 1).all(0) & (len(values) > 6)
-        best = np.argsort(np.where(self.counter, 1, -distinct), kind="stable")[:_PROBES]
+        best = np.argsort(np.where(self.counter, 1, -distinct), kind="stable")[: 6 * _PROBES]
         best = best[(distinct[best] > 0) & ~self.counter[best]]
-        probes = np.asfortranarray(values[:, self.columns[best]])
+        self.ranked = self.columns[best]
+        probes = np.asfortranarray(values[:, self.ranked[:_PROBES]])
         self.few = len(best) < 2  # too few columns for values alone to tell
         self.filled = np.isfinite(probes)
         self.probes = np.where(self.filled, probes, 0)
         steps = np.sort(np.nan_to_num(np.diff(sample[:, best], axis=0)), axis=0)
         # Wide enough for a mean that was rounded to fewer digits than the values have.
         self.units = _last_digit(sample[:, best]).min(0)
-        self.slack = self.units + 0.6 * steps[len(steps) * 2 // 3]
+        self.all_slack = self.units + 0.6 * steps[len(steps) * 2 // 3]
+        self.slack = self.all_slack[:_PROBES]
 
     def near(self, rows: Ints, sums: Floats, counts: Floats) -> Mask:
         """The screen: whether these rows are about the sums, or the means, in the probes."""
@@ -83,8 +86,12 @@ class _Table:
         Against all others, one of them may be a row of means, which makes their sum too large.
         """
         left = np.arange(len(rows))
-        for j, slack in enumerate(self.slack):
-            cells, filled = self.probes[:, j][rows], self.filled[:, j][rows]
+        for j, (slack, unit) in enumerate(zip(self.all_slack, self.units, strict=True)):
+            if j >= _PROBES and len(left) < 3:  # Coarse values need more columns.
+                break
+            cells = self.values[:, self.ranked[j]][rows]
+            filled = np.isfinite(cells)
+            cells = np.where(filled, cells, 0)
             sums, counts = (a.cumsum()[left] if running else a.sum() for a in (cells, filled))
             cells, filled = cells[left], filled[left]
             sums, counts = sums - cells, counts - filled
@@ -93,7 +100,7 @@ class _Table:
             gap = gap if running else np.minimum(gap, np.abs(cells - sums + means))
             gap = np.minimum(gap / np.sqrt(counts), np.abs(cells - means))
             close = gap <= slack
-            close[close] = gap[close] <= _last_digit(cells[close]) + self.units[j]
+            close[close] = gap[close] <= 0.501 * _last_digit(cells[close]) + unit * (unit < 1)
             left = left[close | ~filled]
             if not len(left):
                 break
@@ -170,9 +177,9 @@ class _Table:
     def after_blocks(self, order: Ints) -> list[int]:
         """Subtotals, each of the rows since the one before."""
         found, start, reach, vain = list[int](), 0, 256, 0
-        while start < len(order) - 2 and vain < _MOST_JUDGED:
+        while start < len(order) - 2 and vain < _MOST_VAIN:
             rows = order[start : start + reach]
-            for at in self.screen(rows, running=True)[: _MOST_JUDGED - vain]:
+            for at in self.screen(rows, running=True)[: _MOST_VAIN - vain]:
                 if self.judge(rows[at], rows[:at], 1 if found else len(order)):
                     found.append(rows[at])
                     start, reach = start + at + 1, 256
@@ -189,7 +196,7 @@ class _Table:
         found: list[int] = []
         for _ in range(2):  # A total hides a mean until it is gone.
             for group in self.groups(order):
-                for row in group[self.screen(group, running=False)][:_MOST_JUDGED]:
+                for row in group[self.screen(group, running=False)][:_MOST_VAIN]:
                     body = group[group != row]
                     if self.judge(row, body, len(order)) or self._with_mean(row, body):
                         found.append(row)

@@ -113,7 +113,9 @@ def _finish(part: Part, key: int | None, settings: ReadSettings) -> Part:
 
 def _typed(part: Part, settings: ReadSettings) -> Part:
     """IDs and R's row names are text, even if they look like numbers."""
-    ids = {j for j in (part.key, 0 if part.names[0] == ROW_NAME else None) if j is not None}
+    # Study files of version 1 are read as "general", and their hash has row names as numbers.
+    row_names = part.names[0] == ROW_NAME and settings.layout != "general"
+    ids = {j for j in (part.key, 0 if row_names else None) if j is not None}
     if isinstance(part.columns[0], pa.ChunkedArray):
         return with_types(part, ids, settings.decimal or part.decimal)
     return replace(part, columns=[as_ids(c) if j in ids else c for j, c in enumerate(part.columns)])
