@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from pyhoma.reading.annotations import STANDARD
+from pyhoma.reading.cells import label_of
 from pyhoma.reading.columns import fold
 from pyhoma.reading.grid import Part, key_of
 
@@ -98,8 +99,9 @@ def _standard(frame: pd.DataFrame) -> pd.DataFrame:
         cells = pd.Series("", index=frame.index, dtype=object)
         fitting = [headings[key] for key in keys if key in headings]
         for heading in fitting if name == "label" else fitting[:1]:
-            own = frame[heading].map(lambda cell: " ".join(cell.split()))
-            cells = cells.where((cells != "") | own.map(str.lower).isin(_NOTHING), own)
+            own = frame[heading].map(lambda cell: label_of(" ".join(cell.split())))
+            nothing = own.map(lambda cell: fold(cell).rstrip(".") in _NOTHING).astype(bool)
+            cells = cells.where((cells != "") | nothing, own)
         used.update(h for h in fitting[:1] if name != "id" or key_of(h) == "id")
         found[name] = cells
     frame = frame.rename(columns={headings.get("lod", "lod"): "lod"})
