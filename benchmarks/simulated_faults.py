@@ -17,11 +17,14 @@ ROLES: dict[str, Any] = {"outcome": "y", "features": "x*", "covariates": ["bmi",
 CODES = (7777, 9999)
 
 
-def null_cohort(seed: int, faults: Collection[str] = ()) -> pd.DataFrame:
+def null_cohort(
+    seed: int, faults: Collection[str] = (), *, confounded: bool = True
+) -> pd.DataFrame:
     """The outcome and the features both rise with BMI, and are otherwise independent.
 
     `repeated` gives three visits under an ID, and `copied` two injections under none. `run` is a
-    grade, or with `batched` a batch. `coded` writes `CODES` for some of the BMIs.
+    grade, or with `batched` a batch. `coded` writes `CODES` for some of the BMIs. Unless it is
+    `confounded`, the outcome has nothing to do with either covariate.
     """
     rng = np.random.default_rng([13, seed])
     times = 3 if "repeated" in faults else 2 if "copied" in faults else 1
@@ -31,6 +34,7 @@ def null_cohort(seed: int, faults: Collection[str] = ()) -> pd.DataFrame:
     own[:, 1:] += rng.normal(size=(n_people, 2)) @ rng.normal(0, 0.4, (2, width - 1))
     shifts = rng.normal(size=(7, width)) if "batched" in faults else np.arange(7)[:, None] / 10
     values = np.outer(bmi - 27, rng.uniform(0.15, 0.3, width)) + shifts[run] + own
+    values[:, 0] = values[:, 0] if confounded else own[:, 0]
     person = np.repeat(np.arange(n_people), times)
     error = 0.5 if "repeated" in faults else 0.03 if "copied" in faults else 0
     values = values[person] + error * rng.normal(size=(len(person), width))

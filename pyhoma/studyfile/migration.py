@@ -10,12 +10,13 @@ import pandas as pd
 from pyhoma.reading.columns import Names
 from pyhoma.settings import StudySettings, columns_in
 
-_TABLE: dict[str, Any] = {}
+_TABLE = {"layout": "general"}
 _EVERY_STUDY: dict[str, Any] = {
     "log": [],
     "categorical": [],
     "groups": False,
     "confirm_units": True,
+    "keep_qc": True,
 }
 _BY_ANALYSIS: dict[str, dict[str, Any]] = {
     "associations": {"impute": False, "max_missing": 1.0, "block_adjustment": "target"},
