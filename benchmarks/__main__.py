@@ -18,6 +18,8 @@ MODULES = (
     "imputation",
     "bridge",
     "commands",
+    "null_cohorts",
+    "false_alarms",
 )
 
 

@@ -21,6 +21,7 @@ from pyhoma.prepare.follow_up import read_follow_up
 from pyhoma.prepare.hold_out import set_aside
 from pyhoma.prepare.prepared import TRAINING, Cohort, Prepared, Rules
 from pyhoma.prepare.request import Request
+from pyhoma.prepare.settling import Settling, target_columns
 from pyhoma.prepare.steps import missing, often_missing, take, unvarying, usable_columns
 from pyhoma.prepare.transform import levels_of
 from pyhoma.provenance import hash_tables
@@ -75,23 +76,13 @@ def _grouping(settings: StudySettings, train: Cohort) -> str | bool | None:
     return settings.groups if train.groups is None else True
 
 
-@dataclasses.dataclass
-class _Reader:
+class _Reader(Settling):
     """Reads the training cohort, which fixes the outcome and the levels, and then any others."""
-
-    settings: StudySettings
-    family: "Family"
-    rules: Rules
-    train: Draft
-    design: Design = dataclasses.field(init=False)
-
-    def __post_init__(self) -> None:
-        self._settle()
 
     def training(self, request: Request[Any], named: set[str]) -> Cohort:
         draft, settings = self.train, self.settings
         columns = {name: name for name in (*self.design.names, *(settings.categorical or ()))}
-        check_codes(draft.table, [*_of_target(settings).values(), *self.design.names])
+        check_codes(draft.table, [*target_columns(settings).values(), *self.design.names])
         if not has_labels(draft.table, settings.outcome, 1):
             place = locate(draft.table, settings.outcome)
             raise DataError(f"{place}: the outcome has no value. Choose another column.")
@@ -131,7 +122,7 @@ class _Reader:
             roles.add_homa(draft, settings)  # Without them, it may have HOMA-IR ready made.
         own = self._own_settings(draft)
         measured = [columns[n] for n in (*design.features, *design.numeric) if n in columns]
-        check_codes(draft.table, [*_of_target(own).values(), *measured])
+        check_codes(draft.table, [*target_columns(own).values(), *measured])
         x = self._measured(draft, own, train.outcome, columns)
         x = self._complete(draft, x, columns, self._usable(train.x))
         view = self._view(draft, own, train.outcome, columns, x)
@@ -141,97 +132,13 @@ class _Reader:
 
     def _own_settings(self, draft: Draft) -> StudySettings:
         """The settings with an external cohort's spellings. It may be a sample with no weights."""
-        names, wanted = Names.of(draft.table), _of_target(self.settings)
+        names, wanted = Names.of(draft.table), target_columns(self.settings)
         own: dict[str, Any] = {}
         if (weight := wanted.get("sample_weight")) and not find_columns(draft.table, [weight]):
             draft.note(Kind.UNWEIGHTED(column=wanted.pop("sample_weight")))
             own["sample_weight"] = None
         own |= {setting: names.resolve(name, setting) for setting, name in wanted.items()}
         return dataclasses.replace(self.settings, **own)
-
-    def _settle(self, **decided: Any) -> None:
-        """Take these settings, and the design that follows."""
-        s = self.settings = dataclasses.replace(self.settings, **decided)
-        numeric = tuple(n for n in columns_in(s.covariates) if n not in (s.categorical or ()))
-        measured = {*s.features, *numeric}
-        logged = tuple(name for name in s.log or () if name in measured)
-        ranked = tuple(name for name in s.inverse_normal if name in measured)
-        self.design = Design(s.features, numeric, {}, logged, s.log_offset, ranked)
-
-    def _left_of(self, x: Measurements) -> Measurements:
-        return take(x, columns=pd.Index(x.names).isin(self.design.names))
-
-    def _without_features(self, x: Measurements, names: list[str]) -> Measurements:
-        if not names:
-            return x
-        self._settle(features=tuple(name for name in self.settings.features if name not in names))
-        return self._left_of(x)
-
-    def _unused(self) -> list[str]:
-        """The training table's columns that are not modelled, and whose name is their own."""
-        s, names = self.settings, self.train.table.columns
-        used = [*s.features, *columns_in(s.covariates), *_of_target(s).values()]
-        used += columns_in(getattr(s, "folds", ()))
-        return list(names[~(names.isin(used) | names.duplicated(keep=False))])
-
-    def _view(
-        self,
-        draft: Draft,
-        settings: StudySettings,
-        outcome: "Outcome",
-        columns: Mapping[str, str] | None,
-        x: Measurements,
-    ) -> View:
-        coded = (columns[name] if columns else name for name in settings.categorical or ())
-        y = self.family.read(outcome, draft.table, settings).y
-        return View.of(x, self.design, draft.table, coded, y)
-
-    def _without_sources(
-        self, x: Measurements, outcome: "Outcome", named: set[str]
-    ) -> Measurements:
-        draft, settings = self.train, self.settings
-        view = self._view(draft, settings, outcome, None, x)
-        target = self.family.read(outcome, draft.table, settings)
-        found = decisions.sources(draft, view, target, self.design, self._unused(), named)
-        return self._without_features(x, found)
-
-    def _guarded(
-        self, x: Measurements, outcome: "Outcome", request: Request[Any], named: set[str]
-    ) -> tuple[Measurements, View]:
-        """Decide the groups, categories and logs that the user has left open."""
-        draft, given = self.train, request.settings
-        view = self._view(draft, self.settings, outcome, None, x)
-        column = independence.group_column(draft, self.settings)
-        if given.groups is None and column is None:
-            swept = [name for name in self.design.features if name not in named]
-            if column := decisions.id_column(draft, view, self._unused(), swept):
-                draft.note(Kind.GROUPED(column=column))
-                if column in swept:
-                    draft.leave_out([column], "the ID, so not a feature")
-                self._settle(groups=column)
-                x = _with_label(draft, self._without_features(x, [column]), column)
-                view = self._view(draft, self.settings, outcome, None, x)
-        groups = independence.label_codes(draft.table, column) if column else None
-        if given.categorical is None and (
-            coded := decisions.coded(draft, view, self.design.numeric, groups)
-        ):
-            known = {*(self.settings.categorical or ()), *coded}
-            ordered = [name for name in columns_in(self.settings.covariates) if name in known]
-            self._settle(categorical=tuple(ordered))
-            x = self._left_of(x)
-            for name in coded:
-                x = _with_label(draft, x, name)
-            view = self._view(draft, self.settings, outcome, None, x)
-        if given.log is None and self.rules.chooses_logs:
-            s = self.settings
-            barred = {*s.inverse_normal, *self.rules.unlogged}
-            modelled = s.outcome if outcome.classes is None else None
-            self._settle(
-                log=decisions.logged(
-                    draft, view, x, modelled, s.log_offset, barred, request.external
-                )
-            )
-        return x, view
 
     def _measured(
         self, draft: Draft, settings: StudySettings, outcome: "Outcome", columns: Mapping[str, str]
@@ -328,21 +235,8 @@ class _Reader:
         return table[list(found.values())].set_axis(list(found), axis=1).reindex(columns=names)
 
 
-def _with_label(draft: Draft, x: Measurements, column: str) -> Measurements:
-    """Exclude whoever has no value in a column of labels."""
-    lacking = labels(draft.table, column).isna().to_numpy()
-    draft.exclude(lacking, f"{column} is missing")
-    return take(x, np.flatnonzero(~lacking)) if lacking.any() else x
-
-
-def _of_target(settings: StudySettings) -> dict[str, str]:
-    """The columns that make the target, by their settings."""
-    names = ("outcome", "time", "entry", "sample_weight")
-    return {name: column for name in names if (column := getattr(settings, name, None))}
-
-
 def _weights(table: pd.DataFrame, settings: StudySettings) -> Floats | None:
-    if (column := _of_target(settings).get("sample_weight")) is None:
+    if (column := target_columns(settings).get("sample_weight")) is None:
         return None
     weights = exact_values(table, column)
     refuse_cells(table, column, weights, weights < 0, "a weight cannot be negative", "Correct it.")

@@ -19,12 +19,12 @@ from pyhoma.prepare.guards.profiles import Adjustment, profiles, some_rows, spre
 from pyhoma.prepare.guards.sources import sources_of
 from pyhoma.prepare.guards.wild import wild_rows
 from pyhoma.reading.cells import Measurements, labels, meanings, scan
-from pyhoma.reading.columns import Names
 from pyhoma.reading.origin import REAL_VALUES, locate
 from pyhoma.settings import SOURCE
 from pyhoma.target import Target
 from pyhoma.wording import joined
 
+_CELLS = 1_000_000  # in which sources are looked for; one shows in few rows
 _UNUSED = 200  # columns outside the study that are tried as parts of the outcome
 _UNNAMED = 0.05  # of the rows, which may lack the ID that was found, and are then excluded
 
@@ -85,15 +85,17 @@ def check_outcome(table: pd.DataFrame, column: str, y: Floats) -> None:
 
 
 def sources(
-    draft: Draft, view: View, target: Target, design: Design, unused: Sequence[str], named: set[str]
+    draft: Draft, view: View, target: Target, design: Design, unused: Ints, named: set[str]
 ) -> list[str]:
     """The features that give the outcome away, and are excluded as they were not `named` exactly.
 
     An `unused` column may be what such a feature is multiplied by.
     """
-    rows, table = some_rows(len(target), 500), draft.table
-    places = np.array(Names.of(table).positions(unused), dtype=int)
-    places = places[np.array([dtype.kind in "iuf" for dtype in table.dtypes])[places]]
+    rows, table = (
+        some_rows(len(target), int(np.clip(_CELLS // len(design.names), 60, 500))),
+        draft.table,
+    )
+    places = unused[np.array([dtype.kind in "iuf" for dtype in table.dtypes.iloc[unused]], bool)]
     others = meanings(table.iloc[:, spread_over(places, _UNUSED)].iloc[rows]).values
     others = np.where(np.isinf(others), np.nan, others)
     x = np.hstack([view.features[rows], view.numeric[rows], others])
@@ -117,11 +119,11 @@ def sources(
     return excluded
 
 
-def id_column(draft: Draft, view: View, unused: Sequence[str], swept: Sequence[str]) -> str | None:
+def id_column(draft: Draft, view: View, unused: Ints, swept: Sequence[str]) -> str | None:
     """The column that tells whose row each is, if people repeat."""
-    table, known = draft.table, Names.of(draft.table)
+    table = draft.table
     y, z = view.adjusted[:, 0], view.adjusted[:, 1:]
-    found = people.id_column(table, known.positions(unused), known.positions(swept), y, z)
+    found = people.id_column(table, unused, np.flatnonzero(table.columns.isin(swept)), y, z)
     return found if found and labels(table, found).isna().mean() <= _UNNAMED else None
 
 

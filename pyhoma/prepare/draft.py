@@ -36,9 +36,8 @@ class Draft:
         for note in origin.noted if origin else ():
             self.note(note)
         self._n_given = len(table)
-        # `read_table` has skipped those of a file.
-        as_read = origin is not None and len(table) == len(origin.sources[0].rows)
-        if not as_read and (summaries := summaries_in(table)).any():
+        plain = origin is not None and origin.settings.layout == "plain"
+        if not plain and (summaries := summaries_in(table)).any():
             self.mark("(summary)", summaries)
             self.note(Kind.SUMMARIES_EXCLUDED(count=int(summaries.sum())))
             self.exclude(summaries, "they are totals or averages of other rows")

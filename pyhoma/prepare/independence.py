@@ -15,7 +15,7 @@ from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.prepared import TRAINING, Cohort, Rules
 from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import column_of
-from pyhoma.reading.origin import locate, name_of
+from pyhoma.reading.origin import locate
 from pyhoma.resampling import group_codes
 from pyhoma.settings import StudySettings, columns_in
 
@@ -46,9 +46,11 @@ def groups(
         check_nested(label_codes(table, person), person, codes, column)
     joined = None if independent else view.same_samples(codes)
     if rules.independent_rows and (column or joined is not None):
-        what = f"{column!r} repeats" if column else "Rows with the same measurements repeat"
+        again = int(pd.Series(codes if joined is None else joined).duplicated().argmax())
+        what = f"{column!r} repeats" if column else "the measurements of an earlier row repeat"
         raise DataError(
-            f"{what} in {name_of(table)}, and this protocol takes each row as a new person. Keep "
+            f"{locate(table, column or settings.outcome, again)}: {what}, and this protocol "
+            "takes each row as a new person. Keep "
             "one row each, or use protocol='nested'. If they are different people, set "
             "groups=False."
         )
@@ -77,7 +79,7 @@ def check(drafts: Mapping[str, Draft], cohorts: Mapping[str, Cohort], s: StudySe
     for name in list(cohorts)[1:]:
         for column in columns_in([s.person or train.id_column, s.groups]):
             _check_labels_apart(train, drafts[name], column)
-        _check_rows_apart(cohorts[TRAINING], cohorts[name], name)
+        _check_rows_apart(cohorts[TRAINING], cohorts[name], drafts[name])
 
 
 def label_codes(table: pd.DataFrame, column: str) -> Ints:
@@ -123,16 +125,17 @@ def _check_labels_apart(train: Draft, other: Draft, name: str) -> None:
         )
 
 
-def _check_rows_apart(train: Cohort, other: Cohort, name: str) -> None:
+def _check_rows_apart(train: Cohort, other: Cohort, draft: Draft) -> None:
     ours, theirs = _fingerprints(train, other)
     both = theirs["hash"].isin(ours["hash"])
     # On a few columns the odd row matches by chance, but not most of them.
     both &= theirs["n_values"] >= (2 if both.mean() > 0.5 else _FINGERPRINT)
     if both.any():
-        first = other.rows[both.idxmax()]
+        column = find_columns(draft.table, [train.outcome.name]).get(train.outcome.name, "")
+        first = locate(draft.table, column, int(both.to_numpy().argmax()))
         raise DataError(
-            f"{both.sum():,} rows of the {name} cohort, the first with index {first}, have the "
-            "measurements of a training row, so it is no independent test. Take them out of one."
+            f"{both.sum():,} rows of the {draft.name} cohort have the measurements of a training "
+            f"row, so it is no independent test. Take them out of one. The first: {first}."
         )
 
 

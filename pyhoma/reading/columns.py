@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -84,6 +84,14 @@ def wildcard(pattern: str) -> re.Pattern[str]:
     return re.compile(first + middle + (f".*{rest[-1]}" if rest else ""), re.DOTALL)
 
 
+@lru_cache(maxsize=4)  # A study asks a wide table for its names dozens of times.
+def _positions_of(names: tuple[str, ...]) -> dict[str, list[int]]:
+    positions = defaultdict(list)
+    for position, name in enumerate(names):
+        positions[name].append(position)
+    return dict(positions)
+
+
 class Names:
     """A table's column names, indexed for look-up."""
 
@@ -93,9 +101,7 @@ class Names:
         self._about = about
         self.all = [str(label) for label in labels]
         self._owner = owner
-        self._positions = defaultdict(list)
-        for position, name in enumerate(self.all):
-            self._positions[name].append(position)
+        self._positions = _positions_of(tuple(self.all))
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Names":

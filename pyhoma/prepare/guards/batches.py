@@ -10,6 +10,7 @@ from pyhoma.prepare.guards.profiles import Adjustment, level_means, some_rows, s
 
 _FEW = 12  # values, of which no curve is expected
 _PER_LEVEL = 3  # participants, on average
+_MOST_ROWS = 10_000  # in which the least share shows
 _AXES = 8
 _SURE, _LIKELY = 4.3, 2.3  # normal deviates
 _LEAST_SHARE = 0.002  # of the variance, to matter in a very large cohort
@@ -30,6 +31,7 @@ def are_codes(
 ) -> bool:
     """Whether the outcome `y` or the profiles `z` jump from each of its values to the next."""
     rows = np.flatnonzero(~np.isnan(column))
+    rows = rows[some_rows(len(rows), _MOST_ROWS)]
     values, codes = np.unique(column[rows], return_inverse=True)
     if groups is not None:  # A person's own level would pass for that of their age.
         once = np.unique(groups[rows] * len(values) + codes, return_index=True)[1]

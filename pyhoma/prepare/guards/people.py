@@ -1,6 +1,6 @@
 """A column that names people: its small groups hold alike rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +22,7 @@ class _Likeness(NamedTuple):
     n_pairs: int
 
 
-def id_column(
-    table: pd.DataFrame, unused: Sequence[int], swept: Sequence[int], y: Floats, z: Floats
-) -> str | None:
+def id_column(table: pd.DataFrame, unused: Ints, swept: Ints, y: Floats, z: Floats) -> str | None:
     """The column that best tells whose row each is, given the adjusted outcome and profiles.
 
     Columns are given by position. One of those `swept` into the features must count the people.
@@ -49,12 +47,10 @@ def outcome_agrees(y: Floats, first: Ints, second: Ints) -> bool:
     return bool(agreement > max(0.1, min(0.8, 2.5 / np.sqrt(len(first)))))
 
 
-def _repeating(
-    table: pd.DataFrame, positions: Sequence[int], *, counting: bool
-) -> Iterator[tuple[str, Ints]]:
+def _repeating(table: pd.DataFrame, places: Ints, *, counting: bool) -> Iterator[tuple[str, Ints]]:
     """Columns of labels or whole numbers that repeat, as codes in order, with -1 for none."""
-    kinds = np.array([dtype.kind for dtype in table.dtypes])[list(positions)]
-    places, numeric = np.array(positions, dtype=int), np.isin(kinds, list("iuf"))
+    kinds = np.array([dtype.kind for dtype in table.dtypes])[places]
+    numeric = np.isin(kinds, list("iuf"))
     kept = [] if counting else places[~numeric & (kinds != "b")].tolist()
     top, numbers = table.iloc[:20], places[numeric]
     whole = ~(top.iloc[:, numbers].to_numpy(float, na_value=np.nan) % 1 > 0).any(axis=0)

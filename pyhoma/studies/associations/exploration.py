@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from pyhoma.arrays import Mask
 from pyhoma.explore.normality import NormalProbability, normal_probability
 from pyhoma.explore.pairwise import correlate
 from pyhoma.explore.pca import Pca, pca
@@ -16,7 +17,7 @@ _METHODS: Final = ("pearson", "spearman")
 
 @dataclass(frozen=True, eq=False)
 class Exploration:
-    """Of the outcome and the features after any log and imputation, and before adjustment."""
+    """Of the outcome and the features after any log. Only the PCA takes imputed values."""
 
     outcome_correlations: pd.DataFrame  # a row per feature: plain, and partial as the final stage
     matrix: pd.DataFrame  # Pearson's, among the outcome and the features that follow it most
@@ -34,10 +35,15 @@ class Exploration:
         }
 
 
-def explore(table: pd.DataFrame, outcome: str, features: tuple[str, ...]) -> Exploration:
+def explore(
+    table: pd.DataFrame, outcome: str, features: tuple[str, ...], imputed: Mask | None = None
+) -> Exploration:
     """Explore a table of the outcome, the features and then the covariates."""
     names = pd.Index([outcome, *features])
-    values = table.to_numpy()
+    measured = table
+    if imputed is not None:
+        measured = table.mask(np.pad(imputed, ((0, 0), (1, table.shape[1] - len(names)))))
+    values = measured.to_numpy()
     y, x, covariates = np.split(values, [1, len(names)], axis=1)
     found = {
         prefix + method: correlate(x, y, z, ranks=method == "spearman").r[:, 0]
@@ -47,9 +53,9 @@ def explore(table: pd.DataFrame, outcome: str, features: tuple[str, ...]) -> Exp
     leading = np.r_[0, 1 + np.sort(np.argsort(-np.abs(found["pearson"]))[:MOST_IN_MATRIX])]
     matrix = correlate(values[:, leading], None, covariates[:, :0], ranks=False).r
     return Exploration(
-        pd.DataFrame({"feature": features, **found, "n": len(table)}),
+        pd.DataFrame({"feature": features, **found, "n": (~np.isnan(x)).sum(axis=0)}),
         pd.DataFrame(matrix, names[leading], names[leading]),
         pca(table, columns=features),
-        normal_probability(table, columns=(outcome, *features)),
+        normal_probability(measured, columns=(outcome, *features)),
         len(table),
     )

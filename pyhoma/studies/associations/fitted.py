@@ -79,4 +79,5 @@ class FittedAssociations(Study):
                 parts.append(variables.frame(rows, variables.covariates[name]))
         table = pd.concat(parts, axis=1)
         table.attrs = {REAL_VALUES: CODES}  # the study has checked them
-        return explore(table, variables.names[0], variables.names[variables.features])
+        imputed = None if variables.imputed is None else variables.imputed[rows]
+        return explore(table, variables.names[0], variables.names[variables.features], imputed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats, Ints
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.notes import Kind, Note
 from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.prepared import Prepared
@@ -27,6 +27,7 @@ class Variables:
     covariates: Mapping[str, slice]
     rows: pd.Index  # their labels in the table
     groups: Ints | None  # a code per row
+    imputed: Mask | None = None  # the features' cells that were not measured
 
     def frame(self, rows: slice, columns: slice) -> pd.DataFrame:
         """A part of the values as it was before standardising."""
@@ -45,8 +46,10 @@ def variables_of(prepared: Prepared[AssociationSettings]) -> tuple[Variables, li
     if classes := train.outcome.classes:
         notes.append(Kind.CODED(outcome=settings.outcome, negative=classes[0], positive=classes[1]))
     measured = x[:, : len(design.features) + len(design.numeric)]
-    if np.isnan(measured).any():
-        notes += imputation_notes(np.isnan(measured))
+    imputed = None
+    if (gaps := np.isnan(measured)).any():
+        notes += imputation_notes(gaps)
+        imputed = gaps[:, : len(design.features)]
         # The outcome has no part in it, so that no association is imputed into the features.
         ConditionalMean.learn(measured).fill(measured)
     names, covariates = [settings.outcome, *design.features], {}
@@ -59,6 +62,6 @@ def variables_of(prepared: Prepared[AssociationSettings]) -> tuple[Variables, li
     values[:, features.stop :] = x[:, [position[name] for name in names[features.stop :]]]
     values, means, sds = standardise(values, in_place=True)
     found = Variables(
-        values, tuple(names), means, sds, features, covariates, train.rows, train.groups
+        values, tuple(names), means, sds, features, covariates, train.rows, train.groups, imputed
     )
     return found, notes
