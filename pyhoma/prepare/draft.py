@@ -15,6 +15,14 @@ from pyhoma.reading.filters import apply_filters, resolve_condition
 from pyhoma.reading.origin import name_of, origin_of, row_names, take_rows
 from pyhoma.reading.strays import summaries_in
 
+KEEPS_TOTALS = "keeps_totals"  # the key in `DataFrame.attrs` by which a study's copy says so
+
+
+def keeps_totals(table: pd.DataFrame) -> bool:
+    """Whether every row is to be taken as a participant, as with layout="plain"."""
+    origin = origin_of(table)
+    return bool(table.attrs.get(KEEPS_TOTALS, origin and origin.settings.layout == "plain"))
+
 
 class Draft:
     """`table` has its names as text and the user's index, and loses rows as they are excluded."""
@@ -36,8 +44,7 @@ class Draft:
         for note in origin.noted if origin else ():
             self.note(note)
         self._n_given = len(table)
-        plain = origin is not None and origin.settings.layout == "plain"
-        if not plain and (summaries := summaries_in(table)).any():
+        if not keeps_totals(table) and (summaries := summaries_in(table)).any():
             self.mark("(summary)", summaries)
             self.note(Kind.SUMMARIES_EXCLUDED(count=int(summaries.sum())))
             self.exclude(summaries, "they are totals or averages of other rows")

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.prepare.design import find_columns
+from pyhoma.prepare.draft import KEEPS_TOTALS, keeps_totals
 from pyhoma.prepare.quality import control_kinds, with_cv
 from pyhoma.reading.annotations import annotate, described
 from pyhoma.reading.columns import Names
@@ -76,6 +78,7 @@ def read_copy(path: Path) -> pd.DataFrame:
             "folder again, or set the data's path in the study file."
         ) from None
     table = read_table(path, id=id_column, real_values=real_values, layout="plain")
+    table.attrs[KEEPS_TOTALS] = about.get(KEEPS_TOTALS, True)
     if len(names) == table.shape[1]:
         table.columns = names
     annotate(table, pd.DataFrame(**about.get("annotations", {})))
@@ -92,7 +95,12 @@ def _parquet(table: pd.DataFrame) -> bytes:
     columns = [c.astype("string") if c.dtype == object else c for _, c in table.items()]
     frame = pd.DataFrame({name: c.array for name, c in zip(stored, columns, strict=True)})
     ids = [n for n in names if origin and n == origin.id_column and frame[n].dtype.kind == "O"]
-    about = {"names": names, "id": ids[:1], "real_values": list(table.attrs.get(REAL_VALUES, ()))}
+    about: dict[str, Any] = {
+        "names": names,
+        "id": ids[:1],
+        "real_values": list(table.attrs.get(REAL_VALUES, ())),
+    }
+    about[KEEPS_TOTALS] = keeps_totals(table)
     known = described(table)
     about["annotations"] = known[known.index.isin(names)].to_dict("split")
     arrow = pa.Table.from_pandas(frame, preserve_index=False)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.simulated_faults import null_cohort
 from pyhoma import DataError
 from pyhoma.studyfile.toml import format_plan, read_plan
 
@@ -62,3 +63,24 @@ def test_another_file_is_refused(content, message, tmp_path):
     (tmp_path / "study.toml").write_bytes(content.encode("latin-1"))
     with pytest.raises(DataError, match=f"study.toml.*{message}"):
         read_plan(tmp_path / "study.toml")
+
+
+def hand_written(version, table, folder):
+    (folder / "data").mkdir(exist_ok=True)
+    table.to_csv(folder / "data" / "t.csv", index=False)
+    text = SHORTEST.replace("= 1", f"= {version}").replace("@names.txt", "x*")
+    more = 'covariates = ["run"]\nn_splits = 20\nn_jobs = 1\n'
+    (folder / "study.toml").write_text(text + more, encoding="utf-8")
+    return read_plan(folder / "study.toml").run()
+
+
+def test_what_a_version_1_file_leaves_out_has_the_default_of_its_time(tmp_path):
+    table = null_cohort(0, ["skewed", "batched", "repeated"])
+    table.loc[:49, "x1"] = table.loc[50, "x2"] = float("nan")
+    old, new = (hand_written(version, table, tmp_path) for version in (1, 2))
+    assert (old.settings.log, old.settings.categorical, old.settings.groups) == ((), (), False)
+    assert (len(old.prepared.train.rows), len(old.prepared.design.features)) == (129, 20)
+    assert new.settings.log and (new.settings.categorical, new.settings.groups) == (("run",), "k")
+    assert (len(new.prepared.train.rows), len(new.prepared.design.features)) == (180, 19)
+    named = table.rename(columns={"k": "Subject ID"})
+    assert hand_written(1, named, tmp_path).settings.groups == "Subject ID"
