@@ -120,7 +120,7 @@ def test_biocrates_through_inspect_and_a_signature_of_two_groups(pyhoma, r):
         f"signature {samples} 'Group in (Group 1, Group 2)' --outcome Group --positive 'Group 2' "
         f"--features C0:Hexose {QUICK}"
     )
-    assert "of 173 features" in printed
+    assert "of 148 features" in printed
     assert "Left out 16 rows" in printed
     assert "Left out 27 rows" in printed
 
