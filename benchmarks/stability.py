@@ -16,7 +16,7 @@ from pyhoma.models.elastic_net.early_stop import search
 from pyhoma.models.elastic_net.paths import Net, Paths
 from pyhoma.rng import RRandom
 from pyhoma.studies.signature.protocols.splits import Splitter
-from pyhoma.studies.signature.protocols.stability import penalties, refit
+from pyhoma.studies.signature.protocols.stability import refit
 from pyhoma.target import Target
 from r_bridge import RWarning
 
@@ -36,7 +36,7 @@ def frequencies(family: Family, effect: float, seed: int) -> Floats:
     for counts in rng.multinomial(N_ROWS, np.full(N_ROWS, 1 / N_ROWS), N_DRAWS):
         split = splitter.inner(draws, rows.repeat(counts), 10)
         afresh = search(Paths(net, x[split.rows], target.take(split.rows)), split.folds, 0.1)
-        fixed = refit(net, x, target, np.ones(N_FEATURES, bool), penalties(whole), counts)
+        fixed = refit(net, x, target, np.ones(N_FEATURES, bool), whole.chosen, counts)[0]
         chosen.append([fixed != 0, afresh.coefficients != 0])
     return np.mean(chosen, axis=0)
 

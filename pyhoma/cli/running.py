@@ -48,7 +48,7 @@ def run_and_write(plan: Plan, arguments: argparse.Namespace) -> None:
     with _cluster(arguments.scheduler):
         study = with_r(plan.run)
     terminal.show(study)
-    for sentence in plan.stand_ins():
+    for sentence in (*plan.stand_ins(), *plan.changes()):
         terminal.notice(sentence, "yellow")
     if plan.expected_hash not in (None, study.provenance.input_hash):
         terminal.notice("The data are not those that this study file was written for.", "yellow")

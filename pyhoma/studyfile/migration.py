@@ -20,7 +20,14 @@ _EVERY_STUDY: dict[str, Any] = {
 }
 _BY_ANALYSIS: dict[str, dict[str, Any]] = {
     "associations": {"impute": False, "max_missing": 1.0, "block_adjustment": "target"},
-    "signature": {},
+    "signature": {"n_folds": 10},
+}
+# What no setting restores, by the setting and value that it concerns.
+_OTHER_NUMBERS = {
+    ("protocol", "nested"): "The nested protocol now stops its search for lambda early, refits its "
+    "resamples at one penalty, and scores held-out participants as the saved model would. So "
+    "selection frequencies and the coefficients' intervals differ from pyhoma 0.1's, and the "
+    "signature and its performance can differ a little.",
 }
 _ID = re.compile(r"(subj(ect)?|patient|participant|person|individual|donor)(id|no|nr)?|[ep]?id")
 _FEWEST_PEOPLE = 10
@@ -35,6 +42,12 @@ def from_version_1(content: Mapping[str, Any]) -> dict[str, Any]:
         "table": _TABLE | content["table"],
         "external": {name: _TABLE | table for name, table in content.get("external", {}).items()},
     }
+
+
+def other_numbers(settings: StudySettings) -> list[str]:
+    """Why a version 1 file with these settings no longer gives the numbers that it gave."""
+    given = vars(settings)
+    return [why for (name, value), why in _OTHER_NUMBERS.items() if given.get(name) == value]
 
 
 def with_person_of_version_1(settings: StudySettings, table: pd.DataFrame) -> StudySettings:

@@ -15,7 +15,7 @@ from pyhoma.settings import StudySettings, as_dict
 from pyhoma.studies import KINDS
 from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
-from pyhoma.studyfile.migration import with_person_of_version_1
+from pyhoma.studyfile.migration import other_numbers, with_person_of_version_1
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,10 @@ class Plan:
         """A sentence for each file in whose place the copies are read."""
         absent = dict.fromkeys(p for file in self.files for p in file.absent() if self.copies)
         return [f"{path} is not there, so the folder's copy was read." for path in absent]
+
+    def changes(self) -> list[str]:
+        """Why the numbers are not those of the release that wrote the study file."""
+        return other_numbers(self.settings) if self.version == 1 else []
 
     def with_copies(self, copies: Sequence[Path], copy_hash: str) -> Self:
         """The plan with a copy for each of its `files`."""

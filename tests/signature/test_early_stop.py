@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import pyhoma
 from pyhoma.families import BINOMIAL, COX, GAUSSIAN
 from pyhoma.models.elastic_net.cross_products import CrossProducts
-from pyhoma.models.elastic_net.early_stop import f_statistic, search
+from pyhoma.models.elastic_net.early_stop import left_out_error, search
 from pyhoma.models.elastic_net.paths import Net, Paths
 from pyhoma.models.elastic_net.tuning import Tuner
 from pyhoma.target import Target
@@ -49,10 +51,10 @@ def test_with_more_features_than_people_the_whole_path_is_searched(r):
     assert search(data, FOLDS[:18]).curve.complete
 
 
-def test_the_f_statistic_counts_only_independent_columns():
-    x = np.column_stack([X[:, :3], X[:, 0] + X[:, 1], np.full(200, 0.1)])
-    left = np.linalg.lstsq(np.column_stack([np.ones(200), X[:, :3]]), NOISE)[1].item()
-    assert f_statistic(x, NOISE) == pytest.approx((200 * NOISE.var() - left) / 3 / (left / 196))
+def test_the_left_out_error_is_that_of_refits_even_with_dependent_columns():
+    x = np.column_stack([X[:40, :3], X[:40, 0] + X[:40, 1], np.full(40, 0.1)])
+    predicted = cross_val_predict(LinearRegression(), x[:, :3], NOISE[:40], cv=LeaveOneOut())
+    assert left_out_error(x, NOISE[:40]) == pytest.approx(np.mean((predicted - NOISE[:40]) ** 2))
 
 
 def test_made_up_rows_have_the_weighted_covariances_of_the_rows_kept():

@@ -1,5 +1,6 @@
 """Study files: those of every released version open, and any other file gets a clear error."""
 
+import dataclasses
 import tomllib
 from pathlib import Path
 
@@ -19,6 +20,13 @@ path = "data/t.csv"
 outcome = "y"
 features = "@names.txt"
 """
+
+
+def test_a_version_1_nested_study_says_why_its_numbers_differ():
+    plan = read_plan(HERE / "signature-v1.toml")
+    assert "resamples at one penalty" in plan.changes()[0]
+    assert not dataclasses.replace(plan, version=2).changes()
+    assert not read_plan(HERE / "associations-v1.toml").changes()
 
 
 @pytest.mark.parametrize("name", ["associations-v1.toml", "signature-v1.toml"])

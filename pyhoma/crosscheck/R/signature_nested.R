@@ -81,12 +81,13 @@ if (length(settings$without)) scores[[settings$without_name]] <- score_cohorts(w
 
 # The coefficients in bootstrap resamples, per SD of the whole cohort ----
 
-refits <- stack_rows(draw_resamples(train, model$z), f = function(count) refit_to(count, train, model))
+refits <- lapply(draw_resamples(train, model$z), refit_to, train, model)
+part_of <- function(part) stack_rows(function(refit) refit[[part]], refits)
 
 # The tables ----
 
 # For two classes, the AUCs are those of cvAUC::cvAUC() over folds, and else of pROC::roc().
-results <- c(score_tables(scores), model_tables(model, refits))
+results <- c(score_tables(scores), model_tables(model, part_of("coefficients"), part_of("selected")))
 results$cv_curve <- stack_rows(function(run) run$curve, model$runs)
 results$change <- change_table(cohorts, scores$signature, held_out = TRUE)
 

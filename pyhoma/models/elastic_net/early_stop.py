@@ -1,8 +1,9 @@
 """The nested protocol's search for lambda: `cv.glmnet`'s curve, as far as it keeps improving.
 
 The search ends once lambda has fallen to half of the best so far. A curve can fall again much
-later, when the signal lies in the difference of similar features. The features then still explain
-the residuals, so where they do, or are too many to tell, the whole path is searched.
+later, when the signal lies in the difference of similar features. The features then still predict
+the last fit's residuals, so where they do, or are too many to tell,
+the whole path is searched.
 """
 
 import dataclasses
@@ -14,10 +15,11 @@ from pyhoma.models.elastic_net.cross_products import CrossProducts, pivoted_fact
 from pyhoma.models.elastic_net.cv_curve import Curve, cv_curve
 from pyhoma.models.elastic_net.paths import Path, Paths
 from pyhoma.models.elastic_net.tuning import Tuned
+from pyhoma.reading.cells import batches
 
 FIRST_DEPTH = 0.06
 _PATIENCE = 0.5
-_MOST_F = 1.5  # a lower error at the end of the path takes an F of about 2
+_MOST_LEVERAGE = 0.9  # so that no single row decides
 _MARGIN = 0.7  # for the scatter of the minimum between related data sets
 _DEPENDENT = 1e-12  # of a column's variance that the others leave
 
@@ -32,7 +34,7 @@ def search(data: Paths, folds: Ints, expected_depth: float = FIRST_DEPTH) -> Tun
     while True:
         path, curve = _explore(data, folds, depth)
         if start := _up_to_stop(curve):
-            if _f_of_residuals(data, path, start.lambdas[start.index_min]) <= _MOST_F:
+            if not _predicts_residuals(data, path, start.lambdas[-1]):
                 return Tuned.of(data.net, path, start, start.lambdas[-1] / start.lambdas[0])
             if not curve.complete:
                 path, curve = _explore(data, folds, 0.0)
@@ -55,17 +57,22 @@ def _up_to_stop(curve: Curve) -> Curve | None:
     return None
 
 
-def _f_of_residuals(data: Paths, path: Path, penalty: float) -> float:
+def _predicts_residuals(data: Paths, path: Path, penalty: float) -> bool:
     link = path.links(data.x, np.array([penalty]), slice(None))[0]
-    return f_statistic(data.x, data.target.w * data.objective.residuals(data.target, link))
+    residuals = data.target.w * data.objective.residuals(data.target, link)
+    return left_out_error(data.x, residuals) < residuals.var()
 
 
-def f_statistic(x: Floats, y: Floats) -> float:
-    """That of `summary(lm(y ~ x))`."""
-    covariances = CrossProducts.of(x, y, None).covariances
+def left_out_error(x: Floats, y: Floats) -> float:
+    """The mean squared error of least squares in leave-one-out, from the rows' leverages."""
+    products = CrossProducts.of(x, y, None)
+    covariances, means = products.covariances, products.means
     factor, spanning = pivoted_factor(covariances[:-1, :-1], _DEPENDENT)
-    rank = len(spanning)
-    effects = np.linalg.solve(factor[:rank, spanning].T, covariances[spanning, -1])
-    explained = effects @ effects
-    left = covariances[-1, -1] - explained
-    return float(explained / rank / (left / (len(y) - rank - 1))) if left > 0 else np.inf
+    whitening = np.zeros((x.shape[1], len(spanning)))
+    whitening[spanning] = np.linalg.inv(factor[: len(spanning), spanning])
+    effects, total = covariances[-1, :-1] @ whitening, 0.0
+    for rows in batches(*x.shape[::-1]):
+        scores = (x[rows] - means[:-1]) @ whitening
+        leverages = np.minimum((1 + np.vecdot(scores, scores)) / len(y), _MOST_LEVERAGE)
+        total += np.sum(((y[rows] - means[-1] - scores @ effects) / (1 - leverages)) ** 2)
+    return total / len(y)

@@ -29,7 +29,7 @@ def of_model(analysis: Analysis, samples: Samples, protocol: Protocol) -> Tables
             "role": np.where(forced, "covariate", "feature"),
             "coefficient": analysis.coefficients,
             "selected": (analysis.coefficients != 0) | forced,
-            **spread(analysis.refits, forced),
+            **spread(analysis.refits, analysis.selected, forced),
             "interval": protocol.wording.interval,
         }
     )

@@ -18,14 +18,16 @@ at_lambda <- function(cv, alpha, penalised) {
 }
 
 # The nested protocol reads the curve until lambda has fallen to half of the best so far. It reads all
-# of it if the columns still explain that fit's residuals, or are too many to tell.
+# of it if the columns still predict the last fit's residuals, or are too many to tell.
 stopped_early <- function(cv, z, y, w) {
   best <- sapply(seq_along(cv$cvm), function(step) which.min(cv$cvm[1:step]))
   last <- match(TRUE, cv$lambda <= cv$lambda[best] / 2)
   if (is.na(last) || nrow(z) <= ncol(z) + 1) return(cv)
   best <- best[last]
-  left <- w * family$residuals(y, w, predict(cv$glmnet.fit, padded(z))[, best])
-  if (summary(lm(left ~ z))$fstatistic[1] > 1.5) return(cv)
+  left <- w * family$residuals(y, w, predict(cv$glmnet.fit, padded(z))[, last])
+  ols <- lm(left ~ z)
+  left_out <- residuals(ols) / (1 - pmin(hatvalues(ols), 0.9))
+  if (sum(left_out^2) < sum((left - mean(left))^2)) return(cv)
   for (part in c("lambda", "cvm", "cvsd", "cvup", "cvlo", "nzero")) cv[[part]] <- cv[[part]][1:last]
   cv$index[] <- c(best, match(TRUE, cv$cvm <= cv$cvup[best]))
   cv[c("lambda.min", "lambda.1se")] <- cv$lambda[cv$index]
@@ -82,16 +84,17 @@ draw_resamples <- function(train, z) {
   Filter(function(count) enough(count > 0), replicate(settings$n_bootstrap, tabulate(sample(n, replace = TRUE), n)[train$unit], FALSE))
 }
 
-# The coefficients in one resample. It has twice the cohort's noise, hence sqrt(2).
+# The coefficients in one resample: at the chosen lambda, and at the stricter one that selects.
 refit_to <- function(count, train, model) {
   rows <- count > 0
   z <- padded(model$z)[rows, ]
   path <- glmnet::glmnet(
     z, train$y[rows], family = family$name, alpha = model$summary$l1_ratio, weights = (train$w * count)[rows], cox.ties = "breslow",
-    lambda = model$cv[[paste0("lambda.", settings$lambda_rule)]] * sqrt(2) * c(8, 4, 2, 1),
+    lambda = model$cv[[paste0("lambda.", settings$lambda_rule)]] * c(8, 4, 2, 1),
     penalty.factor = rep_len(as.numeric(is_feature(model$x)), ncol(z))
   )
-  unname(path$beta[seq_len(ncol(model$z)), length(path$lambda)])
+  at <- function(step) unname(path$beta[seq_len(ncol(model$z)), min(step, length(path$lambda))])
+  list(coefficients = at(4), selected = at(3) != 0)
 }
 
 # Orders of the participants. A group changes places with another of its size.

@@ -27,13 +27,13 @@ score_tables <- function(scores) {
 }
 
 # `refits` has the coefficients of a resample or run in each row.
-model_tables <- function(model, refits) {
+model_tables <- function(model, refits, selected = refits != 0) {
   feature <- colnames(model$z)
   forced <- !feature %in% design$features
   coefficients <- data.frame(feature, coefficient = model$coefficients, selected = model$coefficients != 0 | forced)
   if (length(refits)) {
     coefficients[c("median", "lower", "upper")] <- t(apply(refits, 2, quantile, c(0.5, 0.025, 0.975)))
-    coefficients$selection_frequency <- pmax(colMeans(refits != 0), forced)
+    coefficients$selection_frequency <- pmax(colMeans(selected), forced)
   }
   saved <- saved_model(model)
   tables <- list(

@@ -31,7 +31,7 @@ from pyhoma.studies.signature.protocols.protocol import (
     cohort_scores,
 )
 from pyhoma.studies.signature.protocols.splits import FEWEST_TO_TUNE, Splitter, training_rows
-from pyhoma.studies.signature.protocols.stability import bootstrap
+from pyhoma.studies.signature.protocols.stability import STRICTER, bootstrap
 from pyhoma.studies.signature.settings import (
     BOOTSTRAP_DRAWS,
     FEWER_FOLDS,
@@ -112,9 +112,9 @@ class Nested(Protocol):
             for name, sample in samples.external.items()
         }
         internal, n_empty = self._cross_validate(pipeline, samples, model)
-        refits, permutation = np.empty((0, fit.kept.sum())), None
+        refits, selected, permutation = np.empty((0, fit.kept.sum())), None, None
         if in_full and settings.n_bootstrap:
-            refits = bootstrap(pipeline, fit, self.splitter, settings)
+            refits, selected = bootstrap(pipeline, fit, self.splitter, settings)
         if in_full and settings.n_permutations:
             permutation = permutation_test(pipeline, self.splits, internal, settings)
         return Analysis(
@@ -127,6 +127,7 @@ class Nested(Protocol):
             ],
             tuning_folds=self.whole.folds[None],
             refits=refits,
+            selected=selected,
             n_fits=len(self.splits),
             n_empty=n_empty,
             baseline_scores=internal.predicted.mean(axis=0),
@@ -161,7 +162,7 @@ class Nested(Protocol):
         yield (
             f"The penalty was {rule} in {settings.n_folds}-fold cross-validation, searched "
             "downwards until it was half of the best so far, or to the end of glmnet's path if the "
-            "features still explained the residuals (F > 1.5) or were too many to test. Internal "
+            "features still predicted the residuals or outnumbered the participants. Internal "
             f"performance was estimated by {repeats} of {outer}, with {steps}, scaling and tuning "
             "learnt inside each training fold, and with intervals from the corrected resampled t "
             "(Nadeau–Bengio)."
@@ -172,8 +173,9 @@ class Nested(Protocol):
             yield "No split parted rows that, by their measurements, are of one participant."
         if n_refits:
             yield (
-                "Selection frequencies and the coefficients' intervals come from refits to "
-                f"{counted(n_refits, 'bootstrap sample')}, at √2 times the chosen penalty."
+                "The coefficients' intervals come from refits at the chosen penalty to "
+                f"{counted(n_refits, 'bootstrap sample')}, and selection frequencies from refits "
+                f"at {STRICTER} times that penalty."
             )
 
     def _covariates_only(self, samples: Samples) -> dict[str, Scores]:

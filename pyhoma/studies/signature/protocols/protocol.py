@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pyhoma.arrays import Floats, Ints
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.families import FAMILIES
 from pyhoma.measures.assessment import Figure
 from pyhoma.measures.scores import Scores
@@ -52,6 +52,7 @@ class Analysis:
     scaled_separately: tuple[str, ...]  # external cohorts
     in_sample: Mapping[str, list[Figure]] = field(default_factory=dict)  # by cohort
     permutation: PermutationTest | None = None
+    selected: Mask | None = None  # by each of the `refits`, if not simply where they are not 0
 
 
 class Wording(NamedTuple):
