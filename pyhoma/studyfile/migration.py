@@ -17,6 +17,7 @@ _EVERY_STUDY: dict[str, Any] = {
     "groups": False,
     "confirm_units": True,
     "keep_qc": True,
+    "max_below": 1.0,
 }
 _BY_ANALYSIS: dict[str, dict[str, Any]] = {
     "associations": {"impute": False, "max_missing": 1.0, "block_adjustment": "target"},
