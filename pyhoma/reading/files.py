@@ -10,7 +10,7 @@ from pyhoma.errors import DataError
 from pyhoma.reading import typed
 from pyhoma.reading.book import Book
 from pyhoma.reading.delimited import open_text
-from pyhoma.reading.grid import Part
+from pyhoma.reading.grid import Grid, Part
 from pyhoma.reading.layouts import needs_layout, read_layout
 from pyhoma.reading.layouts.general import listed
 from pyhoma.reading.packed import check_unpacked, first_bytes
@@ -34,9 +34,14 @@ def read_file(path: Path, settings: ReadSettings) -> Part:
 def read_list(path: Path, settings: ReadSettings) -> pd.DataFrame:
     """A file that lists features, with every cell as text."""
     with _parsing(path):
+        return listed(read_grid(path, settings))
+
+
+def read_grid(path: Path, settings: ReadSettings) -> Grid:
+    """A file's cells as text, with no row taken for a header or passed over."""
+    with _parsing(path):
         opened = _open(path, settings)
-        book = typed.as_book(opened) if isinstance(opened, Part) else opened
-        return listed(book.only_data())
+        return (typed.as_book(opened) if isinstance(opened, Part) else opened).only_data()
 
 
 def _open(path: Path, settings: ReadSettings) -> Book | Part:

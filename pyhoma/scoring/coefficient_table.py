@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.reading.cells import label_of
 from pyhoma.reading.columns import Names, column_of
+from pyhoma.reading.files import read_grid
 from pyhoma.reading.origin import locate, name_of
+from pyhoma.reading.settings import ReadSettings
 from pyhoma.scoring.r_models import Fitted
 from pyhoma.wording import listing
 
@@ -34,13 +37,41 @@ _DASHES = dict.fromkeys([0x2010, 0x2011, 0x2012, 0x2013, 0x2014, 0x2212], "-") |
 _BLANK = ("", ".", "-", "na", "ref", "reference")
 
 
+def open_coefficients(path: Path, sheet: str | None) -> pd.DataFrame:
+    """Every line below any title and header, as text under its number in the file.
+
+    `read_table` would take a feature such as Total cholesterol for a line of sums.
+    """
+    grid = read_grid(path, ReadSettings(sheet=sheet))
+    lines = grid.text(0, len(grid.rows)).tolist()
+    first = next((row for row, cells in enumerate(lines) if _has_coefficient(cells)), None)
+    if first is None:
+        raise DataError(f"{path.name} has no line with a name and a number.")
+    above = [row for row in range(first) if any(lines[row][1:])]
+    if not above:
+        return pd.DataFrame(lines, grid.rows).rename(columns=lambda j: f"column {j + 1}")
+    header = max(
+        above, key=lambda row: (bool(_headed(_COEFFICIENT, lines[row])), sum(map(bool, lines[row])))
+    )
+    names = [name or f"column {j}" for j, name in enumerate(lines[header], 1)]
+    return pd.DataFrame(lines[header + 1 :], grid.rows[header + 1 :], names)
+
+
+def _has_coefficient(cells: list[str]) -> bool:
+    numbers = map(_number, cells)
+    return sum(map(bool, cells)) > 1 and any(n is not None and not np.isnan(n) for n in numbers)
+
+
 def read_coefficients(
     table: pd.DataFrame, name_column: str | None, coefficient_column: str | None
 ) -> Fitted:
     """A row without a coefficient, such as a heading or a feature not chosen, has no weight."""
     columns = Names.of(table).all
     numeric = [name for name in columns if _holds_numbers(table, name)]
-    texts = [name for name in columns if name not in numeric]
+    numeric = [name for name in numeric if name not in _headed(_NAME, numeric)]  # such as IDs
+    texts = [
+        name for name in columns if name not in numeric and (column_of(table, name) != "").any()
+    ]
     ratios = _headed(_RATIO, numeric)
     plain = [name for name in _headed(_COEFFICIENT, numeric) if name not in ratios]
     means, sds = _headed(_MEAN, numeric), _headed(_SD, numeric)
@@ -102,7 +133,7 @@ def _number(cell: object) -> float | None:
     text = unicodedata.normalize("NFKC", str(cell)).translate(_DASHES).strip().lower()
     if pd.isna(cell) or text in _BLANK:
         return np.nan
-    found = _PRINTED.fullmatch(text)
+    found = _PRINTED.fullmatch(re.sub(r"^([+-]? ?\d+),(?=\d)", r"\1.", text))
     return float(f"{found[1]}{found[2]}e{found[3] or 0}") if found else None
 
 
@@ -117,4 +148,7 @@ def _numbers(table: pd.DataFrame, name: str) -> Floats:
     if None in read:
         row = read.index(None)
         raise DataError(f"{locate(table, name, row)}: {cells[row]!r} is not a number. Correct it.")
+    marks = {found[1] for cell in cells if (found := re.match(r"\D?\d+([.,])\d", str(cell)))}
+    if len(marks) > 1:
+        raise DataError(f"{locate(table, name)} has both . and , in its numbers. Use . alone.")
     return np.array(read, dtype=float)

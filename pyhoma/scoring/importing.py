@@ -21,8 +21,7 @@ from pyhoma.prepare.steps import Transform, unvarying
 from pyhoma.prepare.transform import standardise
 from pyhoma.reading.columns import Names, suggest
 from pyhoma.reading.origin import name_of
-from pyhoma.reading.table import read_table
-from pyhoma.scoring.coefficient_table import read_coefficients
+from pyhoma.scoring.coefficient_table import open_coefficients, read_coefficients
 from pyhoma.scoring.formula import FEWEST_TO_SCALE, Factors, Formula
 from pyhoma.scoring.model import SignatureModel, needed_columns
 from pyhoma.scoring.model_file import Training
@@ -119,7 +118,7 @@ def _read(source: Any, given: ImportSettings) -> Fitted:
         return read_r_model(path, given.sheet, given.lambda_rule)
     _refuse(given, ("lambda_rule",), "a model in an .rds or .RData file")
     if path:
-        table = read_table(path, sheet=given.sheet)
+        table = open_coefficients(path, given.sheet)
     elif isinstance(source, Mapping | pd.Series):
         table = pd.DataFrame(source.items(), columns=["name", "coefficient"])
     else:

@@ -102,6 +102,7 @@ SUPPLEMENTS = {
     "x1;AA;-0,002\n",
     "typeset": "Metabolite\tCoefficient (95% CI)\tP\nConstant\t0.5 (0.1, 0.9)\t0.01\nAmino acids"
     "\t\t\nx0\t1.25* (1.0 to 1.5)\t<0.001\nx1\t\u22122.0 \u00d7 10\u207b\u00b3\t0.2\nx2\t.\t\n",
+    "no header": "Intercept,0.5\nx0,1.25\nx1,-0.002\n",
     "with errors": "term,estimate,std.error\n(Intercept),0.5,1\nx0,1.25,1\nx1,-0.002,1\n",
 }
 
@@ -111,6 +112,16 @@ def test_a_supplements_table(text, tmp_path):
     (tmp_path / "s.csv").write_text(text, encoding="utf-8")
     model = import_model(tmp_path / "s.csv", family="gaussian", **AS_IS)
     assert model.predict(NEW) == pytest.approx(NEW.eval("0.5 + 1.25 * x0 - 0.002 * x1"))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_no_line_is_taken_for_a_note_or_a_total(suffix, tmp_path):
+    weights = {"Total cholesterol": 0.5, "Val": 0.2, "101": 0.3, "Mean size": 0.1, "Total": 1.1}
+    table = pd.DataFrame({"Metabolite": list(weights), "beta": [*weights.values()]}, dtype=object)
+    table.loc[0, "beta"] = "0.5 (0.1 to 0.9)"
+    save = table.to_csv if suffix == ".csv" else table.to_excel
+    save(path := tmp_path / f"s{suffix}", index=False)
+    assert import_model(path, **AS_IS).signature == weights
 
 
 def test_ratios_per_sd_of_logs_with_renamed_columns_and_covariates():
