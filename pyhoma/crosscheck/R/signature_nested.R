@@ -19,9 +19,9 @@ fit_split <- function(train, split) {
   tune <- function(alpha) {
     cv <- glmnet::cv.glmnet(
       padded(z), y, family = family$name, alpha = alpha, foldid = split$folds, weights = w, cox.ties = "breslow",
-      penalty.factor = rep_len(as.numeric(penalised), ncol(padded(z)))
+      penalty.factor = rep_len(as.numeric(penalised), ncol(padded(z))), keep = packageVersion("glmnet") < "5.0"
     )
-    at_lambda(stopped_early(cv, z, y, w), alpha, penalised)
+    at_lambda(stopped_early(per_person(cv, w), z, y, w), alpha, penalised)
   }
   fit <- best_run(lapply(settings$l1_ratio, tune), z, y, w, penalised, split$folds)
   fit <- c(fit, steps, list(x = x, z = z, kept = kept, threshold = family$threshold(y, w)))

@@ -3,6 +3,21 @@
 # glmnet wants two columns.
 padded <- function(z) if (ncol(z) == 1) cbind(z, 0) else z
 
+# glmnet 5 gives a fold's Cox deviance per participant, as pyhoma does, and glmnet 4 per event.
+per_person <- function(cv, w) {
+  by_fold <- attr(cv$fit.preval, "cvraw")
+  if (is.null(by_fold)) return(cv)
+  size <- as.vector(tapply(w, cv$foldid, sum))
+  loss <- by_fold[, match(cv$lambda, cv$glmnet.fit$lambda), drop = FALSE] / size
+  cv$cvm <- apply(loss, 2, weighted.mean, size)
+  cv$cvsd <- sqrt(apply(sweep(loss, 2, cv$cvm)^2, 2, weighted.mean, size) / (length(size) - 1))
+  cv[c("cvlo", "cvup")] <- list(cv$cvm - cv$cvsd, cv$cvm + cv$cvsd)
+  best <- which.min(cv$cvm)
+  cv$index[] <- c(best, match(TRUE, cv$cvm <= cv$cvup[best]))
+  cv[c("lambda.min", "lambda.1se")] <- cv$lambda[cv$index]
+  cv
+}
+
 # A run of cv.glmnet, read at lambda.min or lambda.1se.
 at_lambda <- function(cv, alpha, penalised) {
   at <- match(cv[[paste0("lambda.", settings$lambda_rule)]], cv$lambda)
