@@ -22,7 +22,7 @@ one_path <- function(x, y, weights, family, as_counts = FALSE, ...) {
     y <- do.call(survival::Surv, unname(asplit(y, 2)))
     # Breslow's rule is the only one before glmnet 5, and no longer the default from 5.1.
     chooses <- "cox.ties" %in% names(formals(glmnet::glmnet))
-    if (chooses) fit(y, cox.ties = "breslow", ...) else fit(y, ...)
+    if (chooses) fit(y, cox.ties = "breslow", ...) else do.call(fit, c(list(y), same_steps(...)))
   } else {
     fit(if (as_counts && family == "binomial") cbind(1 - y, y) else y, ...)
   }
@@ -35,4 +35,14 @@ one_path <- function(x, y, weights, family, as_counts = FALSE, ...) {
     steps = steps, n_used = length(used), lambdas = path$lambda, used = used, slopes = c(slopes),
     intercepts = if (is.null(path$a0)) numeric(steps) else unname(path$a0[seq_len(steps)])
   )
+}
+
+# glmnet 4's Cox solver rounds 1 / (nlambda - 1) to single precision, so a path of fewer steps needs
+# its ratio adjusted to fall as the whole one does.
+same_steps <- function(...) {
+  given <- list(...)
+  if (is.null(given$lambda.min.ratio)) return(given)
+  rounding <- function(steps) steps * readBin(writeBin(1 / steps, raw(), size = 4), "double", size = 4)
+  given$lambda.min.ratio <- given$lambda.min.ratio^(rounding(99) / rounding(given$nlambda - 1))
+  given
 }
