@@ -84,6 +84,9 @@ def _codes(column: Floats) -> dict[float, int]:
         # -2, -1, 0, 1 and 2 are a scale, and so are -1 and 1. A lone -1 may be a logarithm.
         scale = whole and (distinct < 3 or (low == 0 and len(small) == -min(small)))
         scale |= whole and all(-code in others for code in small) and high == -min(small)
+        if whole and low == 0 and -1 in small:  # A scale's tail may skip a value.
+            mirrored = count[-1] >= max(0.1 * len(column), np.sum(others == 1) / 2)
+            scale |= bool(mirrored) or count[min(small)] == 1
         lone = sum(map(count.__getitem__, small)) == 1 and low - small[0] < 2 * others.std()
         if not (scale or lone):
             found |= {code: int(np.argmax(column == code)) for code in small}

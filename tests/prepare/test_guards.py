@@ -204,7 +204,8 @@ def test_two_codes_are_refused(run, codes):
 
 
 @pytest.mark.parametrize(
-    "values", [range(-2, 3), range(-3, 9), [-1, 1], range(93, 100), range(20, 100), [-1, 0, 1]]
+    "values",
+    [range(-2, 3), range(-3, 9), [-1, 1], range(93, 100), range(20, 100), [-3, -1, -1, 0, 0, 1, 2]],
 )
 def test_a_scale_is_no_code(values):
     assert n_units(scan(null_cohort(0).assign(run=np.resize(values, 120)))) == 120
