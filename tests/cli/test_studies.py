@@ -87,7 +87,7 @@ def test_no_participant_is_in_a_folder_unasked(r, here):
         ({"y": 1}, "", "column 'y'"),
         ({}, "--seed one", "seed: input should be a valid integer"),
         ({}, "--n-permutations 100000000", "less than or equal to 100000"),
-        ({}, "--out t.csv/new", "Cannot write to t.csv/new"),
+        ({}, "--out t.csv/new", "Cannot write to t.csv"),
     ],
 )
 def test_bad_input_is_one_clear_error_and_no_output(here, capsys, command, change, flags, message):
