@@ -208,14 +208,8 @@ class Glmnet:
             raise InputError(
                 f"folds has the shape {numbers.shape}; give {self.n_rows}, one per row, or nfolds."
             )
-        found = np.unique(numbers)
-        if len(found) < 3 or not np.array_equal(found, np.arange(1, len(found) + 1)):
-            raise InputError(f"Number 3 or more folds from 1, without gaps; got {found}.")
-        for fold in found:
-            if fault := self._fault(numbers != fold):
-                raise InputError(
-                    f"Without fold {fold}, {fault}. Use stratified folds, more folds or more rows."
-                )
+        if fault := given.fault_of_folds(numbers, self._fault):
+            raise InputError(fault)
         return numbers.astype(np.intp)
 
     def _arguments(self, changed: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """glmnet's input, checked for what it would refuse obscurely or take in silence."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -183,6 +183,19 @@ def positions_of(exclude: Any, names: Sequence[Hashable] | None, n_features: int
             f"exclude has {unknown[0]!r}, which is no column's name or position from 0."
         )
     return [places[column] + 1 for column in given]
+
+
+def fault_of_folds(
+    folds: NDArray[Any], fault_of: Callable[[NDArray[np.bool_]], str | None]
+) -> str | None:
+    """Why these folds cannot be used, given what says why some rows cannot be fitted."""
+    found = np.unique(folds)
+    if len(found) < 3 or not np.array_equal(found, np.arange(1, len(found) + 1)):
+        return f"Number 3 or more folds from 1, without gaps; got {found}."
+    for fold in found:
+        if fault := fault_of(folds != fold):
+            return f"Without fold {fold}, {fault}. Use stratified folds, more folds or more rows."
+    return None
 
 
 def as_lambdas(given: ArrayLike, name: str = "lambdas") -> Floats:

@@ -21,6 +21,7 @@ from pyhoma.models.elastic_net.cross_products import CrossProducts
 from pyhoma.models.elastic_net.settings import NetSettings, Rule
 from pyhoma.target import Target
 from r_bridge import session
+from r_bridge.glmnet_input import fault_of_folds
 
 _STEPS = 100  # glmnet's nlambda
 _FEWEST_STEPS = 5  # its mnlam, before which no path stops
@@ -86,14 +87,8 @@ class Paths:
 
     def check_folds(self, folds: Ints) -> None:
         """Refuse fold numbers unless glmnet can fit the rows outside each fold."""
-        found = np.unique(folds)
-        if len(found) < 3 or not np.array_equal(found, np.arange(1, len(found) + 1)):
-            raise DataError(f"Number 3 or more folds from 1, without gaps; got {found}.")
-        for fold in found:
-            if fault := self._fault(folds != fold):
-                raise DataError(
-                    f"Without fold {fold}, {fault}. Use stratified folds, more folds or more rows."
-                )
+        if fault := fault_of_folds(folds, self._fault):
+            raise DataError(fault)
 
     def whole(self, depth: float = 0.0) -> Path:
         """The path of all rows."""
