@@ -1,16 +1,17 @@
 """What a result has to say about its data. A note is data, and is worded here alone."""
 
 import string
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any, Literal
 
-from pyhoma.wording import counted, listing
+from pyhoma.wording import called, counted, listing
 
 # A caution may overturn the result, and comes before it. A decision was taken for the user, and
 # follows the headline. A detail comes last.
 Severity = Literal["caution", "decision", "detail"]
+_CAUTION = "Caution: "
 
 
 class Kind(Enum):
@@ -95,15 +96,15 @@ class Kind(Enum):
     HOMA_REPLACED = "detail", "The computed {outcome} is used in place of the table's own."
     GROUPED = (
         "decision",
-        "Rows with the same {column} were taken as one participant or group, and kept together. "
-        "groups=False takes every row as independent.",
+        "Records with the same {column} were taken as one participant or group, and kept together. "
+        "groups=False takes every record as independent.",
     )
     ALIKE_GROUPED = (
         "decision",
-        "By their measurements, {count:#row} are repeats of {groups:#participant}, whose rows were "
-        "kept together. groups=False takes every row as independent.",
+        "By their measurements, {count:#record} are repeats of {groups:#participant}, and each "
+        "one's were kept together. groups=False takes every record as independent.",
     )
-    LOGGED = "decision", "To straighten them, logs were taken of {what}. log=[] logs nothing."
+    LOGGED = "decision", "Because of skew, logs were taken of {what}. log=[] logs nothing."
     AS_CATEGORIES = (
         "decision",
         "The numbers in {names:names} act as codes, and were adjusted for as categories. "
@@ -133,7 +134,10 @@ class Kind(Enum):
         "Missing values ({count:,}, in {people:#participant}) were imputed. impute=False excludes "
         "those participants.",
     )
-    MANY_EXCLUDED = "caution", "Caution: {lost:,} of {total:,} rows are left out, as {reason}."
+    MANY_EXCLUDED = (
+        "caution",
+        "Caution: {lost:,} of {total:,} participants were excluded: {reason}.",
+    )
     SOURCE_KEPT = (
         "caution",
         "Caution: {names:names}, alone or with another column, all but is the outcome. It was "
@@ -155,7 +159,7 @@ class Kind(Enum):
 
     # The signature
     OFTEN_MISSING = "detail", "{names:names} (in the signature) is often missing."
-    RESAMPLES_SKIPPED = "detail", "Skipped {count:#resample} with too few people to tune on."
+    RESAMPLES_SKIPPED = "detail", "Skipped {count:#resample} with too few participants."
     FOLDS_SKIPPED = (
         "detail",
         "The {metric} leaves out {count:#outer fold} in which it cannot be measured.",
@@ -206,6 +210,16 @@ class Kind(Enum):
         return Note(self, facts, private or {})
 
 
+# Found in the training cohort, and then true of every cohort.
+OF_THE_DESIGN = {
+    Kind.LOGGED,
+    Kind.AS_CATEGORIES,
+    Kind.CATEGORIES,
+    Kind.SOURCE_EXCLUDED,
+    Kind.SOURCE_KEPT,
+}
+
+
 @dataclass(frozen=True)
 class Note:
     """One thing that was done to the data, or seen in them."""
@@ -214,15 +228,23 @@ class Note:
     facts: Mapping[str, Any]
     private: Mapping[str, Any] = field(default_factory=dict)  # None once a fact is withheld
     cohort: str = ""
+    part: str = "cohort"  # what `cohort` names
 
-    def sentence(self) -> str:
-        """The note in words."""
-        text = _Formatter().vformat(self.kind.wording, (), {**self.facts, **self.private})
-        return f"In the {self.cohort} cohort: {text}" if self.cohort else text
+    def sentence(self, cohorts: Sequence[str] = ()) -> str:
+        """The note in words, as said of its own cohort or of all these."""
+        wording, cohorts = self.kind.wording, cohorts or [self.cohort]
+        text = _Formatter().vformat(wording, (), {**self.facts, **self.private})
+        if not all(cohorts):
+            return text
+        place = called(cohorts, self.part)
+        if wording.startswith(_CAUTION):
+            return f"{_CAUTION}in {place}, {text.removeprefix(_CAUTION)}"
+        start = text[0].lower() if wording[:2].istitle() and wording[1].islower() else text[0]
+        return f"In {place}, {start}{text[1:]}"
 
     def shareable(self) -> "Note":
         """The note without its private facts."""
-        return Note(self.kind, self.facts, dict.fromkeys(self.private), self.cohort)
+        return replace(self, private=dict.fromkeys(self.private))
 
 
 class _Formatter(string.Formatter):

@@ -5,7 +5,7 @@ import functools
 import hashlib
 import json
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, Literal
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.notes import Note, Severity
-from pyhoma.wording import counted, joined
+from pyhoma.wording import called, counted, joined
 
 NAMES_SHOWN = 12
 _CELLS_AT_ONCE = 2**18
@@ -30,13 +30,16 @@ class Omission:
     names: tuple[str, ...]  # column names, or row labels
     cohort: str = ""
     shareable_reason: str = ""  # where `reason` may point to a person
+    noun: str = ""  # such as "participant", where it is known what they are
+    part: str = "cohort"  # what `cohort` names
 
-    def sentence(self) -> str:
-        """Rows by count and columns by name, with the reason."""
-        count = counted(len(self.names), self.what.removesuffix("s"))
-        cohort = f" of the {self.cohort} cohort" if self.cohort else ""
+    def sentence(self, cohorts: Sequence[str] = ()) -> str:
+        """Rows by count and columns by name, with the reason; of its own cohort or of all these."""
+        noun = self.noun or ("record" if self.what == "rows" else "variable")
+        cohorts = cohorts or [self.cohort]
+        place = f" from {called(cohorts, self.part)}" if all(cohorts) else ""
         names = f" ({joined(self.names, NAMES_SHOWN)})" if self.what == "columns" else ""
-        return f"Left out {count}{cohort}{names}: {self.reason}."
+        return f"Excluded {counted(len(self.names), noun)}{names}{place}: {self.reason}."
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,19 @@ class Provenance:
     @property
     def notes(self) -> tuple[str, ...]:
         """A sentence for each note."""
-        return tuple(note.sentence() for note in self.noted)
+        return tuple(_once(self.noted))
 
     def said(self, severity: Severity) -> list[str]:
         """The sentences of one severity."""
-        return [note.sentence() for note in self.noted if note.kind.severity == severity]
+        return _once(note for note in self.noted if note.kind.severity == severity)
+
+    def exclusions(self) -> list[str]:
+        """A sentence for each reason that something was left out."""
+        return _once(omission for omission in self.left_out if omission.names)
 
     def caveats(self) -> list[str]:
         """A sentence for each thing that was left out or changed."""
-        return [*(omission.sentence() for omission in self.left_out), *self.notes]
+        return [*self.exclusions(), *self.notes]
 
     def shareable(self) -> "Provenance":
         """The record for a report, in which no sentence or setting points to a person."""
@@ -88,6 +95,17 @@ class Provenance:
             for o in self.left_out
         ]
         return pd.DataFrame(rows, columns=["cohort", "what", "count", "reason", "names"])
+
+
+def _once(items: Iterable[Note | Omission]) -> list[str]:
+    """Their sentences. What holds for several cohorts, as for those from one file, is said once."""
+    alike: dict[str, list[Note | Omission]] = {}
+    for item in items:
+        alike.setdefault(item.sentence([""]), []).append(item)
+    return [
+        same[0].sentence(list(dict.fromkeys(item.cohort for item in same)))
+        for same in alike.values()
+    ]
 
 
 def python_versions() -> dict[str, str]:

@@ -34,6 +34,13 @@ def joined(names: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def called(names: Sequence[str], noun: str) -> str:
+    """'the a cohort', or 'each of the a and b cohorts'."""
+    if len(names) == 1:
+        return f"the {names[0]} {noun}"
+    return f"each of the {joined(names)} {'analyses' if noun == 'analysis' else f'{noun}s'}"
+
+
 def listing(names: Sequence[object], most: int = 6) -> str:
     """The first few numbers, or names in quotes, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -274,7 +274,7 @@ def _screen(
     for name in cohorts if rules.cohorts_apart else [TRAINING]:
         x = cohorts[name].x
         if share := rules.max_missing:
-            reason = f"missing in {share * 100:g}% of rows or more"
+            reason = f"missing in {share * 100:g}% of participants or more"
             unfit += leave_out(often_missing(x, share), reason, name)
         unfit += leave_out(unvarying(x), "constant or empty", name)
     return lacking if rules.screens_again else lacking + unfit

@@ -115,7 +115,7 @@ def sources(
         if len(excluded) == len(design.features):
             raise DataError(f"features: every chosen column is {SOURCE}. Name them exactly.")
         draft.note(Kind.SOURCE_EXCLUDED(names=excluded))
-        draft.leave_out(excluded, f"{SOURCE}, so not a feature")
+        draft.leave_out(excluded, f"{SOURCE}, so not a feature", "variable")
     return excluded
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
-from pyhoma.notes import Kind, Note
+from pyhoma.notes import OF_THE_DESIGN, Kind, Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.columns import Names
 from pyhoma.reading.filters import apply_filters, resolve_condition
@@ -47,7 +47,7 @@ class Draft:
         if not keeps_totals(table) and (summaries := summaries_in(table)).any():
             self.mark("(summary)", summaries)
             self.note(Kind.SUMMARIES_EXCLUDED(count=int(summaries.sum())))
-            self.exclude(summaries, "they are totals or averages of other rows")
+            self.exclude(summaries, "they are totals or averages of other rows", "row")
         for condition in where:
             met = resolve_condition(self.table, condition).met_in(self.table)
             self.positions = self.positions[met]
@@ -60,19 +60,21 @@ class Draft:
         self.marks[name][self.positions] = values
 
     def note(self, note: Note) -> None:
-        """Put a note on record, as this cohort's."""
-        self.notes.append(dataclasses.replace(note, cohort=self.name))
+        """Put a note on record, as this cohort's unless it holds for all."""
+        cohort = "" if note.kind in OF_THE_DESIGN else self.name
+        self.notes.append(dataclasses.replace(note, cohort=cohort))
 
-    def leave_out(self, columns: Sequence[str], reason: str) -> None:
+    def leave_out(self, columns: Sequence[str], reason: str, noun: str = "feature") -> None:
         """Put columns on record as not used, if there are any."""
         if columns:
-            self.left_out.append(Omission("columns", reason, tuple(columns), self.name))
+            self.left_out.append(Omission("columns", reason, tuple(columns), self.name, noun=noun))
 
-    def exclude(self, rows: Mask | pd.Series, reason: str) -> None:
+    def exclude(self, rows: Mask | pd.Series, reason: str, noun: str = "participant") -> None:
         """Take the marked rows out of the table, and put them on record."""
         rows = np.asarray(rows, dtype=bool)
         if rows.all():
             raise DataError(f"Every row of {name_of(self.table)} is left out: {reason}.")
         if rows.any():
-            self.left_out.append(Omission("rows", reason, row_names(self.table, rows), self.name))
+            names = row_names(self.table, rows)
+            self.left_out.append(Omission("rows", reason, names, self.name, noun=noun))
             self.table, self.positions = take_rows(self.table, ~rows), self.positions[~rows]

@@ -127,12 +127,18 @@ class Prepared(Generic[S]):
         versions: Mapping[str, str] | None = None,
     ) -> Provenance:
         """The record, with the study's final settings and what else it has to add."""
+        left_out = (*self.left_out, *left_out)
+        if self.train.groups is not None:  # They may be one person's visits.
+            left_out = [
+                dataclasses.replace(o, noun="observation") if o.noun == "participant" else o
+                for o in left_out
+            ]
         return Provenance(
             settings=as_dict(settings),
             seed=settings.seed,
             versions={**python_versions(), **(versions or {})},
             input_hash=self.input_hash,
-            left_out=(*self.left_out, *left_out),
+            left_out=tuple(left_out),
             noted=(*self.notes, *notes),
             shareable_settings={"where": self.shareable_where},
         )

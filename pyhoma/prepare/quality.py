@@ -36,7 +36,7 @@ def participants(
     draft.table = with_gaps_missing(draft.table, settings)
     if not settings.keep_qc and (found := controls_in(draft.table)).rows.any():
         draft.note(Kind.CONTROLS_EXCLUDED(kinds=found.counts(), columns=found.columns))
-        draft.exclude(found.rows, "marked as a QC sample, a blank or a standard")
+        draft.exclude(found.rows, "marked as a QC sample, a blank or a standard", "sample")
     return draft
 
 

@@ -134,7 +134,7 @@ def _features(
     if not features:
         raise DataError(f"features: every chosen column is {' or '.join(passed_over)}.")
     for reason, some in passed_over.items():
-        draft.leave_out(some, reason)
+        draft.leave_out(some, reason, "variable")
     return features
 
 

@@ -95,7 +95,7 @@ class Settling:
             if column := decisions.id_column(draft, view, self._unused(), swept):
                 draft.note(Kind.GROUPED(column=column))
                 if column in swept:
-                    draft.leave_out([column], "the ID, so not a feature")
+                    draft.leave_out([column], "the ID, so not a feature", "variable")
                 self._settle(groups=column)
                 x = _with_label(draft, self._without_features(x, [column]), column)
                 view = self._view(draft, self.settings, outcome, None, x)

@@ -95,8 +95,7 @@ class Study(Result):
 
     def findings(self) -> list[str]:
         record = self.provenance
-        left_out = (omission.sentence() for omission in record.left_out)
-        return [*self.main_findings(record), *left_out, *record.said("detail")]
+        return [*self.main_findings(record), *record.exclusions(), *record.said("detail")]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         left_out = {"left_out": self.provenance.left_out_table()}

@@ -83,7 +83,7 @@ def test_rows_with_gaps_are_counted_or_imputed(table):
     assert list(omissions(run(table)).values()) == [("0", "1"), ("4",)]
     study = run(table, impute=False)
     assert list(omissions(study).values()) == [("0", "1"), ("2", "3", "4")]
-    assert "Left out 3 rows: a value is missing, most often x2" in study.summary()
+    assert "Excluded 3 participants: a value is missing, most often x2" in study.summary()
     np.testing.assert_allclose(ratios(study), ratios(run(table.dropna())))
     imputed = run(table, impute=True)
     assert len(imputed.variables.rows) == 148
@@ -101,7 +101,7 @@ def test_constant_and_empty_features_are_left_out_and_named(table):
     study = run(table.assign(one=0.1, none=np.nan), features=["one", *FEATURES, "none"])
     assert omissions(study) == {
         "constant or empty": ("one",),
-        "missing in 20% of rows or more": ("none",),
+        "missing in 20% of participants or more": ("none",),
     }
     np.testing.assert_allclose(ratios(study), ratios(run(table)))
 

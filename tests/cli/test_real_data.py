@@ -56,8 +56,9 @@ def test_singapore_with_a_join_and_an_external_cohort(pyhoma, r):
         f"--external-where 'SampleID > 51398' 'SampleID <= 52364' {QUICK}"
     )
     median = real_data.singapore()[0].query("SampleID <= 51398")["HOMA_IR"].median()
-    assert re.search(rf"above {median:.2f} has \d+ of 133 features in 236 rows", printed)
-    assert "173 rows of the training cohort: in sample_annotations.csv" in printed
+    assert re.search(rf"above {median:.2f}.* of 133 features", printed)
+    assert "In 236 participants" in printed
+    assert printed.count("173 records from each of the training and external cohorts: in") == 1
     assert lowest_external_auc(printed, 102) > 0.5
 
 
@@ -69,8 +70,8 @@ def test_metahit_with_a_join_by_row_names(pyhoma):
     table = real_data.metahit()[0]
     left = 1 - table["Homa.IR"].corr(table["BMI.kg.m2"]) ** 2
     assert "In 289 participants" in printed
-    assert "Left out 1 row: in phenotypes.tab" in printed
-    assert "Left out 107 rows: the outcome is missing" in printed
+    assert "Excluded 1 record: in phenotypes.tab" in printed
+    assert "Excluded 107 participants: the outcome is missing" in printed
     assert re.search(rf"BMI\.kg\.m2 +\d +{left:.3f} ", printed)
 
 
@@ -81,9 +82,10 @@ def test_bariatric_with_its_codes_and_a_follow_up(pyhoma, r):
     )
     assert "looks like a code" in pyhoma(command, status=2)
     printed = pyhoma(f"{command} --missing-codes -9 -99")
-    assert re.search(r"above 4\.21 has \d+ of 136 features in 39 rows", printed)
-    assert "Left out 3 columns" in printed  # of the 139 metabolites
-    assert "Left out 3 rows of the training cohort: a follow-up value" in printed
+    assert re.search(r"above 4\.21.* of 136 features", printed)
+    assert "In 39 participants" in printed
+    assert "Excluded 3 features" in printed  # of the 139 metabolites
+    assert "Excluded 3 participants from the training cohort: a follow-up value" in printed
     assert "at follow-up given its baseline value" in printed
 
 
@@ -107,7 +109,7 @@ def test_one_lung_cohort_is_tested_on_the_other_from_a_study_file(pyhoma, r, sha
         n_bootstrap = 0
     """)
     printed = pyhoma("run", tmp_path / "study.toml")
-    assert "of 137 features in 83 rows" in printed
+    assert "In 83 participants" in printed and "of 137 features" in printed
     assert lowest_external_auc(printed, 86) > 0.5
 
 
@@ -121,8 +123,8 @@ def test_biocrates_through_inspect_and_a_signature_of_two_groups(pyhoma, r):
         f"--features C0:Hexose {QUICK}"
     )
     assert "of 148 features" in printed
-    assert "Left out 16 rows" in printed
-    assert "Left out 27 rows" in printed
+    assert "Excluded 16 records" in printed
+    assert "Excluded 27 records" in printed
 
 
 def test_a_starter_study_file_runs(pyhoma, tmp_path):

@@ -77,7 +77,7 @@ def test_rows_without_a_cohort_are_counted():
     table = pd.DataFrame({"x": [1.0, 2, 4, 7, 9], "arm": [1, 1, 2, 2, None]})
     result = cohort_table(table, columns="*", by="arm")
     assert list(result.table)[2:4] == ["1", "2"]
-    assert "Left out 1 row: arm is missing." in result.findings()
+    assert "Excluded 1 record: arm is missing." in result.findings()
 
 
 def test_bad_input_is_refused():

@@ -62,7 +62,7 @@ def test_a_covariate_given_twice_over_counts_once():
 def test_defaults_say_what_they_left_out_and_provenance_repeats_them():
     table = simulate_cohorts().train
     result = correlations(table, against="HOMA_IR", covariates="Sex", log="Alanine:Glycine")
-    assert "Left out 2 columns (ID and Family): not numeric." in result.findings()
+    assert "Excluded 2 variables (ID and Family): not numeric." in result.findings()
     assert "detection limit" in result.summary()
     again = correlations(table, **result.provenance.settings)
     pd.testing.assert_frame_equal(again.pairs, result.pairs)

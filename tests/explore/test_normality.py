@@ -15,7 +15,7 @@ def test_a_log_straightens_a_concentration():
     assert rows.loc["raw", "straightness_of_log"] == pytest.approx(rows["straightness"].iloc[1])
     assert rows["straightness_of_log"].iloc[1:].isna().all()
     assert rows.loc["raw", "skewness"] == pytest.approx(stats.skew(values))
-    assert "Left out 1 column (flat): constant or empty." in result.findings()
+    assert "Excluded 1 variable (flat): constant or empty." in result.findings()
     assert len(result.participant_tables()["normal_points"]) == 600
 
 

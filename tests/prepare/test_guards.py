@@ -96,7 +96,7 @@ def test_the_column_of_people_is_found_in_any_form(change, column):
 def test_injections_are_grouped_with_no_column(run):
     study = run(null_cohort(0, ["copied"]))
     assert (study.settings.groups, n_units(study)) == (True, 60)
-    assert "120 rows are repeats of 60 participants" in decided(study)
+    assert "120 records are repeats of 60 participants" in decided(study)
 
 
 @pytest.mark.parametrize(("n", "copied"), [(40, 40), (200, 3), (3000, 3000), (3000, 300)])

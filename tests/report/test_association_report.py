@@ -39,7 +39,7 @@ def report():
 def test_the_page_opens_with_the_finding_and_ends_with_the_provenance(report):
     headings = re.findall("<h2>(.*)</h2>", report.files["report.html"].decode())
     assert headings[0] == "Findings"
-    assert headings[-3:] == ["What was left out", "Methods", "Provenance"]
+    assert headings[-3:] == ["Exclusions", "Methods", "Provenance"]
     assert f"Findings {report.study.findings()[0]}" in report.text
     assert report.study.provenance.input_hash in report.text
     assert f" {100 * report.study.final.outcome_variance_explained:.1f} " in report.text

@@ -23,8 +23,10 @@ def findings(study: Study, *further: Part) -> Section:
 def left_out(study: Study) -> Section:
     """Rows by count and columns by name, each with the reason, and all else done to the data."""
     record = study.provenance.shareable()
-    sentences = [omission.sentence() for omission in record.left_out]
-    parts: list[Part] = [Items(sentences) if sentences else "Nobody and nothing was left out."]
+    sentences = record.exclusions()
+    parts: list[Part] = [
+        Items(sentences) if sentences else "No participant and no feature was excluded."
+    ]
     flows = study.flows()
     figure = panels(
         lambda name, ax: plot_flow(study, cohort=name, ax=ax),
@@ -33,13 +35,13 @@ def left_out(study: Study) -> Section:
         flow_height(study),
         columns=2,
     )
-    caption = "Exclusions are in their order, and each person is counted under the first reason."
+    caption = "Exclusions are in their order, and each record is counted under the first reason."
     parts.append(Chart("flow", "Participant flow", "in sample", figure, caption))
     if any(o.what == "columns" and o.names[NAMES_SHOWN:] for o in study.provenance.left_out):
-        parts.append("tables/left_out.csv names every column.")
+        parts.append("tables/left_out.csv names every excluded variable.")
     if notes := record.said("detail"):
         parts += ["Also to know about the data:", Items(notes)]
-    return Section("What was left out", parts)
+    return Section("Exclusions", parts)
 
 
 def provenance(study: Study) -> Section:

@@ -135,7 +135,7 @@ def _record(records: Sequence[Provenance], outcomes: Sequence[str]) -> Provenanc
     def merged(each: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
         common = [item for item in each[0] if all(item in items for items in each[1:])]
         own = (
-            dataclasses.replace(item, cohort=f"{outcome} analysis")
+            dataclasses.replace(item, cohort=outcome, part="analysis")
             for outcome, items in zip(outcomes, each, strict=True)
             for item in items
             if item not in common

@@ -78,7 +78,8 @@ def follow_ups(samples: Samples) -> tuple[dict[str, FollowUp], list[Omission]]:
         why = visit if isinstance(visit, str) else "a follow-up value or weight is missing"
         if rows.any():
             lost = tuple(map(str, sample.rows[rows]))
-            left_out.append(Omission("rows", f"{why} (analysis of change only)", lost, name))
+            why += " (analysis of change only)"
+            left_out.append(Omission("rows", why, lost, name, noun="participant"))
     if not found:
         raise DataError(f"No cohort has a follow-up to analyse: {left_out[0].reason}.")
     if settings.weight and all(visit.weight_change is None for visit in found.values()):
@@ -101,6 +102,6 @@ def _follow_up(sample: Cohort, settings: SignatureSettings) -> FollowUp | str:
     higher = replace(higher, weights=sample.target.take(rows).weights)
     groups = None if sample.groups is None else group_codes(sample.groups[rows])
     if Splitter.of(higher, BINOMIAL, groups).scarce() < _FEWEST:
-        return f"fewer than {_FEWEST} people are on each side of the median change"
+        return f"fewer than {_FEWEST} participants are on each side of the median change"
     weight_change = None if weight_change is None else weight_change[rows]
     return FollowUp(rows, higher, baseline[rows], weight_change, groups)

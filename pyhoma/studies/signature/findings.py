@@ -156,11 +156,11 @@ def _change(study: FittedSignature) -> Iterator[str]:
 
 
 def _gaps(study: FittedSignature) -> Iterator[str]:
-    for column, done in (
-        ("n_imputed", "Imputed"),
-        ("n_below_limit", "Below a limit, taken as low"),
+    cohorts = study.cohorts.set_index("cohort")
+    for counts, done in (
+        (cohorts["n_imputed"].drop(INTERNAL), "Imputed"),  # The training cohort has a note.
+        (cohorts["n_below_limit"], "Below a limit, taken as low"),
     ):
-        counts = study.cohorts.set_index("cohort")[column]
         parts = [
             f"{counted(n, 'value')} in the {study.prepared.called(c)}"
             for c, n in counts.items()

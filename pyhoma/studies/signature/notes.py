@@ -13,7 +13,7 @@ import numpy as np
 
 from pyhoma.measures.assessment import NAMES
 from pyhoma.notes import Kind, Note
-from pyhoma.prepare.prepared import INTERNAL
+from pyhoma.prepare.prepared import INTERNAL, TRAINING
 from pyhoma.prepare.steps import imputation_notes, missing, often_missing
 from pyhoma.studies.signature.protocols.protocol import Analysis, Protocol, Samples
 from r_bridge import RWarning
@@ -24,9 +24,10 @@ _recording = threading.RLock()
 
 def of_analysis(samples: Samples, analysis: Analysis, protocol: Protocol) -> Iterator[Note]:
     """What the analysis had to fill in or skip."""
-    train, model, settings = samples.train, analysis.model, protocol.settings
-    gaps = missing(train.x)
-    yield from imputation_notes(gaps[:, gaps.mean(axis=0) < settings.max_missing])
+    model, settings = analysis.model, protocol.settings
+    gaps = missing(samples.train.x)
+    for note in imputation_notes(gaps[:, gaps.mean(axis=0) < settings.max_missing]):
+        yield dataclasses.replace(note, cohort=TRAINING if samples.external else "")
     for name, cohort in samples.external.items():
         often = itertools.compress(cohort.x.names, often_missing(cohort.x, settings.max_missing))
         if sparse := [feature for feature in often if feature in model.signature]:
