@@ -1,5 +1,7 @@
 """Sampling weights, and the test set."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -56,7 +58,8 @@ def test_nothing_is_learnt_from_the_test_set(r):
     train, test = study.rows["internal"], study.rows["test"]
     assert (len(train), len(test), len(train.union(test))) == (75, 25, 100)
     assert (table.loc[test, "y"] > table["y"].median()).sum() in (12, 13)
-    assert study.model.to_json() == quick(table.loc[train]).model.to_json()
+    learnt = dataclasses.replace(study.model, drawn_from=None)  # which only recognises the table
+    assert learnt.to_json() == quick(table.loc[train]).model.to_json()
     assert "In the test set" in study.summary()
     assert "external" not in study.summary()
     assert not test.equals(quick(table, test_fraction=0.25, seed=2).rows["test"])
