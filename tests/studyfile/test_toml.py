@@ -9,6 +9,7 @@ import pytest
 from benchmarks.simulated_faults import null_cohort
 from pyhoma import DataError
 from pyhoma.studyfile.toml import format_plan, read_plan
+from tests.crosscheck.folders import cohort
 
 HERE = Path(__file__).parent
 SHORTEST = """
@@ -92,3 +93,14 @@ def test_what_a_version_1_file_leaves_out_has_the_default_of_its_time(tmp_path):
     assert (len(new.prepared.train.rows), len(new.prepared.design.features)) == (180, 19)
     named = table.rename(columns={"k": "Subject ID"})
     assert hand_written(1, named, tmp_path).settings.groups == "Subject ID"
+
+
+def test_a_version_1_file_of_the_published_protocol_runs(r, tmp_path):
+    cohort(30).to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "study.toml").write_text(
+        'version = 1\nanalysis = "signature"\n[table]\npath = "t.csv"\n[settings]\n'
+        'outcome = "HOMA"\nfeatures = ["m0:m5"]\nprotocol = "published"\n'
+        "n_runs = 2\nn_folds = 3\nn_jobs = 1\n"
+    )
+    settings = read_plan(tmp_path / "study.toml").run().settings
+    assert (settings.protocol, settings.groups, settings.n_runs) == ("published", False, 2)

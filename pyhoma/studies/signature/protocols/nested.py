@@ -50,9 +50,8 @@ class Nested(Protocol):
 
     name = "nested"
     own_settings = (
-        "groups", "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds",
-        "n_bootstrap", "n_permutations", "scale_separately", "time", "sample_weight",
-        "test_fraction",
+        "covariates", "cutoff", "lambda_rule", "outer_folds", "n_repeats", "folds", "n_bootstrap",
+        "n_permutations", "scale_separately", "time", "sample_weight", "test_fraction",
     )  # fmt: skip
     resamples_people = True
     wording = Wording(

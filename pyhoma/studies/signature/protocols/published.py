@@ -62,6 +62,8 @@ class Published(Protocol):
     def rules(settings: SignatureSettings, shared: Rules) -> Rules:
         if len(settings.l1_ratio) > 1:
             raise DataError("Only protocol='nested' tunes l1_ratio. Give one value.")
+        if settings.groups:  # False is allowed: it says that rows are independent.
+            raise DataError("groups applies only with protocol='nested'. Leave it out.")
         return dataclasses.replace(
             shared, chooses_logs=False, cohorts_apart=True, independent_rows=True
         )
