@@ -23,6 +23,7 @@ class Quantity:
     from_rerun: float | None  # the largest difference; None if the folder has no such table
     n_in_r: int = 0
     from_r: float | None = None  # None if R does not redo it
+    from_old_release: bool = False  # and unchanged since, by its file's checksum
 
 
 def compare(

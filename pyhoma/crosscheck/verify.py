@@ -8,12 +8,12 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from pyhoma.crosscheck.compare import Quantity, compare
+from pyhoma.crosscheck.compare import RERUN_TOLERANCE, Quantity, compare
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import SCORER, SCRIPT, r_scripts
 from pyhoma.crosscheck.sheets import Sheet, model_tables
@@ -44,7 +44,8 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
     if faults := tuple(_input_faults(plan, tables, folder)):
         return Verification(faults=faults)
     study = plan.run_on(tables)
-    found = _Findings(folder, checksums, {STUDY_FILE, *_copies_in(folder, plan)}, plan.reads_copies)
+    seen = {STUDY_FILE, *_copies_in(folder, plan)}
+    found = _Findings(folder, checksums, seen, plan.reads_copies, is_old=plan.version == 1)
     recipe, scripts = recipe_of(study), r_scripts(study)
     in_r = _run_r(scripts | r_files(study))
     found.compare_results(study, recipe, in_r)
@@ -56,6 +57,7 @@ def verify(folder: Path, checksums: Mapping[str, str]) -> Verification:
         tuple(found.by_checksum),
         (*plan.stand_ins(), *found.unchecked),
         tuple(part for sheet in in_r.get("separated", ()) for part in sheet.columns["part"]),
+        tuple(plan.changes()),
     )
 
 
@@ -104,6 +106,7 @@ class _Findings:
     checksums: Mapping[str, str]
     seen: set[str]  # the files whose content was judged
     from_copies: bool
+    is_old: bool  # written by pyhoma 0.1, which had fewer tables and columns, and other rules
     quantities: list[Quantity] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     by_checksum: list[str] = field(default_factory=list)
@@ -114,6 +117,8 @@ class _Findings:
     ) -> None:
         for name, table in study.tables().items():
             file = f"tables/{name}.csv"
+            if self.is_old and file not in self.checksums and not (self.folder / file).exists():
+                continue
             if file == _LEFT_OUT:  # The study file has no record of the columns passed over.
                 self._compare_left_out()
             else:
@@ -158,13 +163,25 @@ class _Findings:
         self, file: str, saved: Sheet | None, rerun: pd.DataFrame, in_r: list[Sheet]
     ) -> None:
         found = list(compare(file, saved, rerun, in_r, edited=bool(saved) and self._edited(file)))
-        self.quantities += found
         known = {quantity.column for quantity in found}
+        self.quantities += self._of_old_release(file, saved, found) if self.is_old else found
         if further := [
             column for column in (saved.columns if saved else ()) if column not in known
         ]:
             self.unchecked.append(f"{file}, {', '.join(further)}: a rerun has no such column")
             self.seen.discard(file)  # which leaves it to its checksum
+
+    def _of_old_release(
+        self, file: str, saved: Sheet | None, found: list[Quantity]
+    ) -> list[Quantity]:
+        """The columns that the folder has. Only a checksum can tell an edit from a new method."""
+        intact = saved is not None and file in self.checksums and not self._edited(file)
+        held = [q for q in found if saved and q.column in saved.columns]
+        if saved and not intact:
+            self.seen.discard(file)  # so that a deleted column is noticed
+        if self._edited(STUDY_FILE) and any((q.from_rerun or 0) > RERUN_TOLERANCE for q in held):
+            self.seen.discard(STUDY_FILE)  # Other settings could be the cause.
+        return [replace(q, from_old_release=intact) for q in held]
 
     def _compare_participants(self, file: str, rerun: pd.DataFrame, in_r: list[Sheet]) -> None:
         saved = self._saved(file)

@@ -11,7 +11,7 @@ import pytest
 import pyhoma
 from pyhoma.cli.main import main
 from pyhoma.crosscheck import verify as module
-from pyhoma.output.folder import MANIFEST
+from pyhoma.output.folder import MANIFEST, listed_files, write_folder
 from pyhoma.studyfile.toml import read_plan
 from tests.crosscheck.folders import ASSOCIATIONS, FEATURES, NESTED, cohort, verified, write
 
@@ -203,3 +203,28 @@ def test_a_covariate_of_no_effect_ranks_nobody(r, tmp_path):
     assert study.tables()["other_models"]["value"][0] == 0.5
     assert len(np.unique(study.scores["covariates only"]["internal"].predicted)) == 1
     assert verified(write(study, tmp_path)).failures() == []
+
+
+def as_of_the_first_release(folder):
+    """With a version 1 study file, a table and a column fewer, and a column by another rule."""
+    text = (folder / "study.toml").read_text(encoding="utf-8")
+    (folder / "study.toml").write_text(text.replace("version = 2", "version = 1"), encoding="utf-8")
+    (folder / "tables/cohort_table.csv").unlink()
+    edit(folder / "tables/features.csv", lambda table: table.iloc[:, :-1])
+    edit(folder / "tables/pca_scree.csv", lambda table: table.assign(variance=1.5))
+    files = {n: (folder / n).read_bytes() for n in listed_files(folder) if (folder / n).exists()}
+    (folder / MANIFEST).unlink()
+    write_folder(folder.with_name("old"), files)
+    return folder.with_name("old")
+
+
+def test_a_folder_of_the_first_release_is_altered_only_if_it_was_edited(folder, capsys):
+    old = as_of_the_first_release(folder)
+    assert main(["verify", str(old)]) == 0
+    said = capsys.readouterr().out
+    assert "Verified in part" in said and "pca_scree.csv: variance" in said
+    assert "altered" not in said
+    edit(old / "tables/features.csv", lambda table: table.iloc[:, :-1])
+    edit(old / "tables/pca_scree.csv", lambda table: table.assign(variance=2.5))
+    failures = " ".join(verified(old).failures())
+    assert "features.csv has been edited" in failures and "again, in: variance" in failures
