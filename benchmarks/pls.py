@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from ikpls.numpy import PLS
 
-from benchmarks.measure import Comparison, Timed, timed
+from benchmarks.measure import Comparison, Measurement, Timed, timed
 from pyhoma import RRandom, TargetProjectionCV
 from pyhoma.arrays import Floats, Mask
 from pyhoma.resampling import monte_carlo_splits
@@ -16,7 +16,7 @@ SHAPES = (836, 26), (236, 123), (600, 40), (300, 200), (100, 5000), (8000, 150),
 COMPONENTS = 8
 
 
-def comparisons() -> Iterator[Comparison]:
+def comparisons() -> Iterator[Comparison | Measurement]:
     # JAX has no thread limit of its own; its threads inherit this one core (Linux).
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
@@ -27,7 +27,7 @@ def comparisons() -> Iterator[Comparison]:
         os.sched_setaffinity(0, cores)
 
 
-def at_shape(n: int, p: int) -> Iterator[Comparison]:
+def at_shape(n: int, p: int) -> Iterator[Comparison | Measurement]:
     rng = np.random.default_rng(0)
     factors = rng.normal(size=(n, 5))
     x = factors @ rng.normal(size=(5, p)) + rng.normal(size=(n, p))
@@ -48,13 +48,25 @@ def at_shape(n: int, p: int) -> Iterator[Comparison]:
         loop, work = partial(numpy_loop, x, y, scale), "scaled" if scale else "unscaled"
         algorithm = min((1, 2), key=lambda a: timed(partial(loop, splits[:3], a), 2).seconds)
         peer = timed(partial(loop, splits, algorithm), 3 if small else 1)
-        yield compare(work, "ikpls, NumPy", peer, 10, cv=splits, scale=scale)
+        yield (row := compare(work, "ikpls, NumPy", peer, 10, cv=splits, scale=scale))
+        if row.peer_seconds < row.target * row.ours_seconds:
+            ratio = row.ours_seconds / timed(partial(bare_products, x, len(splits))).seconds
+            yield Measurement(f"{row.work}: our time over that of its products", ratio, "times")
         if (n, p) == SHAPES[0]:
             yield compare(f"{work}, drawing splits", "ikpls, NumPy", peer, 5, scale=scale)
     if small:
         peers = (timed(compiled_jax(x, y, splits, algorithm)) for algorithm in (1, 2))
         peer = min(peers, key=lambda run: run.seconds)
         yield compare("unscaled", "ikpls, JAX", peer, 3, cv=splits, scale=False)
+
+
+def bare_products(x: Floats, n_splits: int) -> None:
+    """The floor: two products with the rows per component, and one that sums each split."""
+    directions, scores = np.ones((n_splits, x.shape[1])), np.ones((n_splits, len(x)))
+    for _ in range(COMPONENTS):
+        np.matmul(directions, x.T, out=scores)
+        scores @ x
+    scores @ x
 
 
 def numpy_loop(x: Floats, y: Floats, scale: bool, splits: Mask, algorithm: int) -> Floats:
