@@ -21,10 +21,11 @@ class Kind(Enum):
     SHEET_CHOSEN = "detail", "{file} was read. Set sheet to read another."
     LAYOUT = "detail", "{file} was read in the layout {layout!r}."
     SKIPPED = "detail", "{file}: {which} skipped {why}."
+    ANNOTATIONS = "detail", "{file}: {which} read as describing the features."
     ONE_ANNOTATION = (
         "detail",
-        "{file}: row {row} was skipped as annotation. Set first_row to keep it, or samples_in if "
-        "it is a variable.",
+        "{file}: row {row} was read as describing the features. Set first_row if it is a sample, "
+        "or samples_in if it is a variable.",
     )
     TOTALS_SKIPPED = "decision", "{file}: {which} skipped, as totals or means of the others."
     EMPTY_ROWS = "detail", "{file}: empty rows among the data were skipped ({count:,})."
@@ -34,7 +35,11 @@ class Kind(Enum):
         "was read as {column!r}.",
     )
     VALUE_CHOSEN = "detail", "{file}: {value!r} was read for each sample, and not {others:names}."
-    STATUS_SKIPPED = "detail", "{file}: the columns of status ({count:,}) were skipped."
+    STATUSES = (
+        "detail",
+        "{file}: by the columns of status ({count:,}), a value marked < LOD is below the limit, "
+        "and a failed one is missing.",
+    )
     NESTED_COLUMNS = "detail", "{file}: {names:names} holds lists or a matrix, and was not read."
     VALUE_LABELS = "detail", "{file}: codes were read, not their value labels, in {names:names}."
     UNCALCULATED = (

@@ -71,7 +71,8 @@ def test_a_file_as_people_save_it_equals_the_clean_one(read, content):
 
 @pytest.mark.parametrize("form", ["title", "group names", "units", "limits", "totals", "footnote"])
 def test_what_is_skipped_is_noted(read, form):
-    assert "skipped" in origin_of(read(SAME[form])).notes[0]
+    note = origin_of(read(SAME[form])).notes[0]
+    assert "skipped" in note or "read as describing the features" in note
 
 
 @pytest.mark.parametrize(

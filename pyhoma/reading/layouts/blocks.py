@@ -144,6 +144,13 @@ def skipped(grid: Grid, rows: Ints, why: str, line: str = "row") -> list[Note]:
     return [Kind.SKIPPED(file=grid.name, which=which(grid.rows[rows], line), why=why)]
 
 
+def describing(grid: Grid, rows: Ints, line: str = "row") -> list[Note]:
+    """A note that these were read as annotations, if there are any."""
+    return (
+        [Kind.ANNOTATIONS(file=grid.name, which=which(grid.rows[rows], line))] if len(rows) else []
+    )
+
+
 def which(numbers: Ints, line: str) -> str:
     """The start of a sentence, such as 'rows 3 to 9 were'."""
     if len(numbers) == 1:

@@ -16,7 +16,7 @@ from pyhoma.notes import Kind, Note
 from pyhoma.reading.book import Book
 from pyhoma.reading.columns import Names
 from pyhoma.reading.grid import ROW_NAME, Grid, Part, columns_of, flatten, is_blank, key_of
-from pyhoma.reading.layouts.blocks import skipped, text_frame
+from pyhoma.reading.layouts.blocks import describing, skipped, text_frame
 from pyhoma.reading.layouts.rows import Rows, annotation_columns, count_annotations, count_footer
 from pyhoma.reading.naming import with_features
 from pyhoma.reading.settings import ReadSettings
@@ -40,8 +40,8 @@ def find_table(grid: Grid, settings: ReadSettings) -> Part:
         _check_rows(body)
     about, footer = _beside_samples(body, settings, transposed)
     line = "column" if transposed else "row"
-    notes += skipped(body, np.flatnonzero(about), "as annotation", line)
-    if about.sum() == 1 and not transposed:
+    notes += describing(body, np.flatnonzero(about), line)
+    if about.sum() == 1 and not transposed and key_of(body.row(int(about.argmax()))[0]) != "class":
         notes[-1] = Kind.ONE_ANNOTATION(file=grid.name, row=int(body.rows[about][0]))
     notes += skipped(body, np.flatnonzero(footer), "as a footer", line)
     samples = body.take(np.flatnonzero(~about & ~footer))

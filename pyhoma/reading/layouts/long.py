@@ -55,7 +55,7 @@ _OLINK = _Export(
 )
 _OF_A_SAMPLE = re.compile(r"sample.*|plate.*|well.*")
 _OF_A_FEATURE = re.compile(
-    r"analyte.*|metabolite.*|compound.*|assay.*|molecule.*|feature.*|lipid.*"
+    r"(?:analyte|metabolite|compound|component|biomarker|assay|molecule|feature|lipid).*"
 )
 _MOST_COLUMNS = 40  # of a table that may be a long one
 _MANY = 8  # features, which no table has as visits that differ more than people do
@@ -102,6 +102,12 @@ def _read(book: Book, export: _Export) -> Part | None:
         return None
     grid, header = found
     part = all_rows(grid, ReadSettings(header_row=int(grid.rows[header])))
+    for j in _find(part.names, ["assaytype"]):  # Olink adds controls of its own to each well.
+        controls = np.array(pc.ends_with(part.columns[j], "_ctrl"))
+        if controls.any() and not controls.all():
+            which = f"{controls.sum():,} rows were"
+            part.notes.append(Kind.SKIPPED(file=part.name, which=which, why="as control assays"))
+            part = part.take(np.flatnonzero(~controls))
     # Skyline fills a column that does not apply with #N/A.
     sample, feature, value = (
         next((j for j in _find(part.names, keys) if _varies(part, j)), _find(part.names, keys)[0])

@@ -1,5 +1,6 @@
 """Metabolon's data tables: the older with samples in columns, the newer with a sheet per table."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.reading.book import Book
-from pyhoma.reading.grid import Part, key_of
+from pyhoma.reading.grid import Part, is_blank, key_of
 from pyhoma.reading.layouts import blocks
 from pyhoma.reading.layouts.general import listed
 from pyhoma.reading.naming import with_list
@@ -15,17 +16,13 @@ from pyhoma.reading.settings import ReadSettings
 
 _ID = "parentsamplename"
 # Imputed sheets come last, as a study fills its gaps from its training participants alone.
-_SHEETS = ("batchnorm(?:ali[sz]ed)?data", "peakarea.*", "origscale.*", "batchnorm.*", "scaledimp.*")
-_ANNOTATIONS = (
-    "hmdb",
-    "hmdbid",
-    "grouphmdb",
-    "grouphmdbid",
-    "kegg",
-    "pubchem",
-    "cas",
-    "mass",
-    "ri",
+_SHEETS = (
+    *("(?:batch|qc)norm(?:ali[sz]ed)?data", "peakarea.*", "origscale.*"),
+    *("(?:batch|qc)norm.*", "scaledimp.*"),
+)
+_ANNOTATION = re.compile(
+    r"(?:group)?hmdb(?:id)?|(?:kegg|pubchem|cas|chemspider|comp|chem(?:ical)?|lib)(?:id)?|mass|ri"
+    r"|platform|(?:super|sub)pathway|pathwaysortorder|smiles|inchikey"
 )
 
 
@@ -79,7 +76,7 @@ def _older(book: Book) -> Part | None:
     above = [row for row in map(grid.row, range(header)) if sum(map(bool, row)) > 2]
     if above:
         corner = next(j for j, cell in enumerate(above[-1]) if cell)
-    elif known := [j for j, name in enumerate(names) if key_of(name) in _ANNOTATIONS]:
+    elif known := [j for j, name in enumerate(names) if _ANNOTATION.fullmatch(key_of(name))]:
         corner = known[-1]
     else:
         return None
@@ -92,7 +89,17 @@ def _older(book: Book) -> Part | None:
     if any(names[corner + 1 :]):
         own[(group.strip() or "Group") if own else "SAMPLE NAME"] = names
     first = next((name for name in own if key_of(name) in ("samplename", _ID)), next(iter(own), ""))
-    samples = [j for j in range(corner + 1, len(names)) if any(row[j] for row in own.values())]
+    samples = []
+    for j in range(corner + 1, len(names)):
+        cells = grid.cells[j][header + 1 :]
+        if above:  # A column of statistics has a heading, and nothing above it.
+            is_sample = any(row[j] for row in above)
+        else:
+            is_sample = bool(names[j]) and (bool(is_blank(cells).all()) or blocks.numeric(cells))
+        if is_sample:
+            samples.append(j)
+        elif names[j]:
+            about[j] = names[j]
     return blocks.samples_in_columns(
         grid, header, samples, {first: own.get(first, []), **own}, about
     )
