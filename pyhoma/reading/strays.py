@@ -11,7 +11,7 @@ from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.reading.cells import containing, meanings
 from pyhoma.reading.controls import controls_in
-from pyhoma.reading.grid import Part
+from pyhoma.reading.grid import Part, key_of
 from pyhoma.reading.spellings import NUMBER
 from pyhoma.reading.summaries import summary_rows
 from pyhoma.wording import listing
@@ -22,6 +22,8 @@ _LABEL = (
 )
 _EACH = 16  # columns looked at: so many at either end, and so many between
 _CATEGORIES = 12
+_MASS = re.compile(r"(?:row|average|med|precursor)?mz(?:med)?|calcmw")
+_TIME = re.compile(r"(?:row|average|med)?(?:rt|retentiontime)(?:med|min|s)?|.+retentiontime")
 
 
 def summaries_in(table: pd.DataFrame) -> Mask:
@@ -64,14 +66,16 @@ def check_samples(part: Part) -> None:
         _check_one_quantity(part.name, first[~controls].fillna("").astype(str), values[~controls])
     forms = first.fillna("").astype(str).str.replace("[0-9]+", "0", regex=True)
     unlike = ~forms.duplicated(keep=False).to_numpy() & ~controls
-    if not part.transposed:
-        unlike[1:-1] = False
     numbered = forms.str.contains("0").to_numpy()
-    stray = unlike & ~numbered & part.transposed & (numbered.mean() > 0.7)
+    wordy = unlike & ~numbered & (numbered.mean() > 0.7)
+    above = max(1, int(wordy.argmin()))  # the rows before the first sample, if any of them is stray
+    if not part.transposed:
+        unlike[above:-1] = False
+    stray = wordy & part.transposed
     leading = np.flatnonzero(unlike)[:20]
     for row in leading:
         others = np.delete(values, leading if unlike.mean() < 0.5 else row, axis=0)
-        stray[row] |= _lies_apart(values[row], others)
+        stray[row] |= _lies_apart(values[row], others, wordy=wordy[row])
     if not stray.any():
         return
     names = listing(first[stray].fillna("").tolist())
@@ -81,15 +85,29 @@ def check_samples(part: Part) -> None:
             f"{part.name}: the columns {names} may describe the features, as they are unlike the "
             f"samples. Set samples to the columns that are samples, such as '{kept[0]}:{kept[-1]}'."
         )
-    if not stray[0]:
+    if not stray[:above].any():
         raise DataError(
             f"{part.name}, row {part.rows[-1]} ({names}) may describe the features, as it is "
             "unlike the samples. Delete it, or set layout to 'general' to keep it."
         )
     raise DataError(
-        f"{part.name}, row {part.rows[0]} ({names}) may describe the features, as it is unlike the "
-        f"samples. Set first_row to {part.rows[1]} to skip it, or to {part.rows[0]} to keep it."
+        f"{part.name}, row {part.rows[stray][0]} ({names}) may describe the features, as it is "
+        f"unlike the samples. Set first_row to {part.rows[above]} to skip it, or to "
+        f"{part.rows[0]} to keep it."
     )
+
+
+def check_not_turned(part: Part) -> None:
+    """Refuse a list of peaks, with a column for each sample, that was read as a row for each."""
+    if part.transposed or part.key is not None or len(part.names) < 10:
+        return
+    names = part.names[:40]
+    mass, time = ([n for n in names if form.fullmatch(key_of(n))] for form in (_MASS, _TIME))
+    if mass and time:
+        raise DataError(
+            f"{part.name} seems to have a row for each feature, with its {mass[0]!r} and "
+            f"{time[0]!r}. Set samples_in to 'columns', or layout to 'general' to read it as it is."
+        )
 
 
 def _check_one_quantity(file: str, names: pd.Series, values: Floats) -> None:
@@ -110,13 +128,21 @@ def _check_one_quantity(file: str, names: pd.Series, values: Floats) -> None:
             )
 
 
-def _lies_apart(row: Floats, others: Floats) -> bool:
-    """Whether nearly every cell is far outside the others' range, or all hold one fraction."""
+def _lies_apart(row: Floats, others: Floats, *, wordy: bool) -> bool:
+    """Whether nearly every cell is far outside the others' range, or all hold one fraction.
+
+    Less will do for a `wordy` name among numbered ones: a bound, or a level that ignores theirs.
+    """
     low, high = (extreme.reduce(others, axis=0, initial=np.nan) for extreme in (np.fmin, np.fmax))
     judged = np.isfinite(row) & (low >= 0) & (high > low)
     far = ((row < low / 3) & (row != 0)) | (row > 3 * high)
     level = len(set(row[judged])) == 1 and row[judged][0] % 1 != 0
-    return bool(judged.sum() >= 4 and (far[judged].mean() > 0.7 or level))
+    if judged.sum() < 4:
+        return False
+    row, low, high = row[judged], low[judged], high[judged]
+    bound = (row <= low).all() or (row >= high).all()
+    flat = 0 < row.max() <= 1.5 * row.min() and low.max() > 2 * high.min()
+    return bool(far[judged].mean() > 0.7 or level or (wordy and (bound or flat)))
 
 
 def _positions(width: int) -> list[int]:

@@ -24,7 +24,7 @@ from pyhoma.reading.numbers import with_types
 from pyhoma.reading.origin import REAL_VALUES, Origin, attach, origin_of
 from pyhoma.reading.quality import annotated_cv
 from pyhoma.reading.settings import ReadSettings
-from pyhoma.reading.strays import check_samples, summaries_among
+from pyhoma.reading.strays import check_not_turned, check_samples, summaries_among
 from pyhoma.settings import takes
 from pyhoma.wording import listing
 
@@ -53,6 +53,7 @@ def read_table(path: str | os.PathLike[str], settings: ReadSettings) -> pd.DataF
     pa.default_memory_pool().release_unused()  # Arrow would keep the room that the text took.
     if settings.layout is None:
         check_not_long(parts[0])
+        check_not_turned(parts[0])
     parts = _annotated(recoded(stripped(parts, settings.strip_id), settings.recode), settings)
     id_column = None if keys[0] is None else parts[0].names[keys[0]]
     left_out: list[Omission] = []
