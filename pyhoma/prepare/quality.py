@@ -16,7 +16,7 @@ from pyhoma.prepare.prepared import Prepared
 from pyhoma.reading.annotations import annotate, described
 from pyhoma.reading.cells import Measurements, scan
 from pyhoma.reading.columns import Names
-from pyhoma.reading.controls import controls_in
+from pyhoma.reading.controls import NO_PARTICIPANT, controls_in
 from pyhoma.reading.filters import apply_filters
 from pyhoma.reading.origin import name_of
 from pyhoma.reading.quality import about, annotated_cv, cv_of, quality_table, with_undetected
@@ -36,7 +36,7 @@ def participants(
     draft.table = with_gaps_missing(draft.table, settings)
     if not settings.keep_qc and (found := controls_in(draft.table)).rows.any():
         draft.note(Kind.CONTROLS_EXCLUDED(kinds=found.counts(), columns=found.columns))
-        draft.exclude(found.rows, "marked as a QC sample, a blank or a standard", "sample")
+        draft.exclude(found.rows, NO_PARTICIPANT, "sample")
     return draft
 
 

@@ -15,6 +15,7 @@ from pyhoma.reading.grid import key_of
 from pyhoma.reading.spellings import matches
 from pyhoma.wording import counted, joined
 
+NO_PARTICIPANT = "marked as a QC sample, a blank or a standard"  # why such a row is excluded
 _GAP = "[ _.-]*"
 _QC = rf"(?:(?:pool(?:ed)?|[a-z]|ltr|intra|inter){_GAP})?qc|quality{_GAP}control"
 _AFTER = rf"(?:{_GAP}(?:level|pool(?:ed)?|sample|low|mid|medium|high|l|[0-9]+))*"

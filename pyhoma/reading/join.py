@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Ints
+from pyhoma.arrays import Ints, Mask
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind, Note
 from pyhoma.provenance import Omission
 from pyhoma.reading.cells import label_of, meanings
 from pyhoma.reading.columns import Names, fold
+from pyhoma.reading.controls import NO_PARTICIPANT, controls_in
 from pyhoma.reading.grid import ROW_NAME, Part, key_of
 from pyhoma.wording import listing
 
@@ -125,14 +126,27 @@ def join(parts: Sequence[Part]) -> tuple[list[Part], list[Omission]]:
     for part, own in zip(parts, ids, strict=True):
         matched = np.flatnonzero(own.isin(shared))
         if len(matched) < len(own):
-            names = tuple(map(str, own.delete(matched).fillna("")))
-            reason = f"in {part.name}, with an ID that another file lacks"
-            left_out.append(Omission("rows", reason, names))
+            left_out += _unmatched(part, own, ~own.isin(shared))
         if joined:
             _check_once(part, own[matched], part.rows[matched])
             matched = matched[own[matched].get_indexer(order)]
         joined.append(part.take(matched))
     return _distinct_columns(joined, keys), left_out
+
+
+def _unmatched(part: Part, ids: pd.Index, lost: Mask) -> list[Omission]:
+    """The laboratory's controls are seldom in the clinic's file, and are no lost participants."""
+    texts = {n: c for n, c in zip(part.names, part.columns, strict=True) if c.dtype.kind == "O"}
+    controls = controls_in(pd.DataFrame(texts)).rows
+    reasons = {
+        (NO_PARTICIPANT, "sample"): lost & controls,
+        (f"in {part.name}, with an ID that another file lacks", ""): lost & ~controls,
+    }
+    return [
+        Omission("rows", reason, tuple(map(str, ids[rows].fillna(""))), noun=noun)
+        for (reason, noun), rows in reasons.items()
+        if rows.any()
+    ]
 
 
 def as_ids(column: Any) -> Any:

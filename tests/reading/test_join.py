@@ -22,7 +22,9 @@ def test_rows_are_matched_by_id_and_the_rest_reported(join):
         "x": [1.5, 3.5],
         "y": [10, 30],
     }
-    assert [o.names for o in origin_of(table).left_out] == [("008", "QC", "QC"), ("010",)]
+    left_out = origin_of(table).left_out
+    assert [o.names for o in left_out] == [("QC", "QC"), ("008",), ("010",)]
+    assert ["QC sample" in o.reason for o in left_out] == [True, False, False]
     assert locate(table, "x", 0) == "a.csv, column 'x', row 2"
     assert locate(table, "y", 0) == "b.csv, column 'y', row 4"
     assert is_as_read(table)
