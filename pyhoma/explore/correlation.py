@@ -14,8 +14,10 @@ from pyhoma.limits import MAX_PAIRS, check_limit
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import categories, constant_columns, dummy_code
 from pyhoma.provenance import Provenance
+from pyhoma.reading.annotations import classes_in
 from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import Names, check_roles, select
+from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import takes
 
@@ -27,6 +29,7 @@ class Correlations(Result):
     matrix: pd.DataFrame  # columns by columns, or by the one column they are correlated against
     pairs: pd.DataFrame  # column, other, r, n, n_missing, p_value, p_adjusted
     provenance: Provenance
+    classes: dict[str, str]  # of the columns that have one
 
     def findings(self) -> list[str]:
         settings = self.provenance.settings
@@ -48,7 +51,7 @@ class Correlations(Result):
         return [*sentences, *self.provenance.caveats()]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"correlations": self.pairs}
+        return {"correlations": with_classes(self.pairs, self.classes)}
 
     def headline(self) -> pd.DataFrame:
         """The ten strongest."""
@@ -93,6 +96,7 @@ def correlations(table: pd.DataFrame, settings: CorrelationSettings) -> Correlat
         pd.DataFrame(found.r, index=list(names), columns=list(against or names)),
         _pairs(found, names, against, len(table)),
         record.provenance([table], settings, **resolved),
+        classes_in(table),
     )
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from pyhoma.prepare.codes import suspected_codes
 from pyhoma.prepare.homa import is_homa
 from pyhoma.provenance import Omission
-from pyhoma.reading.annotations import described
+from pyhoma.reading.annotations import classes_in, described
 from pyhoma.reading.cells import batches, meanings, measurements
 from pyhoma.reading.columns import Names, fold
 from pyhoma.reading.controls import Controls, controls_in
@@ -129,13 +129,13 @@ def inspect_table(table: pd.DataFrame) -> Inspection:
     return Inspection(
         name=name_of(table),
         n_rows=len(table),
-        columns=with_classes(columns, table, "column"),
+        columns=with_classes(columns, classes_in(table)),
         codes=tuple(sorted(codes, reverse=True)),
         outcome=outcome,
         features=features,
         left_out=origin.left_out if origin else (),
         notes=(*notes, *(origin.notes if origin else ())),
-        quality=with_classes(quality, table),
+        quality=with_classes(quality, classes_in(table)),
     )
 
 
@@ -212,7 +212,7 @@ def _describe(
         row |= {"min": numbers.min(), "median": np.median(numbers), "max": numbers.max()}
         if (spread := np.ptp(numbers)) > 0:
             centred = (numbers - numbers.mean()) / spread
-            row["skew"] = np.mean(centred**3) / np.mean(centred**2) ** 1.5
+            row["skew"] = round(np.mean(centred**3) / np.mean(centred**2) ** 1.5, 12) + 0.0
     return row
 
 

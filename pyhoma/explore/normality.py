@@ -12,6 +12,8 @@ from pyhoma.explore.settings import ExploreSettings
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import standardise
 from pyhoma.provenance import Provenance
+from pyhoma.reading.annotations import classes_in
+from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import takes
 
@@ -84,9 +86,8 @@ def normal_probability(table: pd.DataFrame, settings: ExploreSettings) -> Normal
         "line_slope": (upper - lower) / (2 * special.ndtri(0.75)),
     }
     provenance = record.provenance([table], settings, columns=chosen, exclude=(), log=logged)
-    return NormalProbability(
-        tuple(names), theoretical, ordered, pd.DataFrame(normality), provenance
-    )
+    classed = with_classes(pd.DataFrame(normality), classes_in(table))
+    return NormalProbability(tuple(names), theoretical, ordered, classed, provenance)
 
 
 def normal_points(values: Floats) -> tuple[Floats, Floats]:

@@ -16,7 +16,9 @@ from pyhoma.prepare.imputation import ConditionalMean
 from pyhoma.prepare.numeric import Record, numbers
 from pyhoma.prepare.transform import standardise
 from pyhoma.provenance import Provenance
+from pyhoma.reading.annotations import classes_in
 from pyhoma.reading.columns import Names
+from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import takes
 
@@ -71,6 +73,7 @@ class Pca(Result):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         loadings = self.loadings.reset_index(names="column")
+        loadings = with_classes(loadings, classes_in(self.data))
         return {"scree": self.scree, "loadings": loadings, "outlier_limits": self._limits()}
 
     def participant_tables(self) -> dict[str, pd.DataFrame]:

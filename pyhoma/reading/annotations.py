@@ -42,6 +42,11 @@ def described(table: pd.DataFrame) -> pd.DataFrame:
     return carried.frame if isinstance(carried, _Annotations) else _NONE
 
 
+def classes_in(table: pd.DataFrame) -> dict[str, str]:
+    """The class of each feature that has one."""
+    return {name: kind for name, kind in described(table)["class"].to_dict().items() if kind}
+
+
 def annotate(table: pd.DataFrame, features: pd.DataFrame | None) -> None:
     """Attach `features`, a frame of text indexed by column name, to `table`."""
     if features is not None and len(features):

@@ -1,7 +1,7 @@
 """Each feature's share missing and below the limit, and its CV over the QC samples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,8 @@ from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import Names
 from pyhoma.reading.controls import controls_in, qc_cv
 from pyhoma.reading.spellings import NUMBER
+
+_NAMING = ("feature", "column", "variable", "Feature", "Column")
 
 
 def about(table: pd.DataFrame, heading: str, names: Sequence[str]) -> pd.Series:
@@ -73,14 +75,13 @@ def quality_table(
     return pd.DataFrame({"feature": names, **shares, "qc_cv": cv})
 
 
-def with_classes(frame: pd.DataFrame, table: pd.DataFrame, column: str = "feature") -> pd.DataFrame:
-    """A result with the class beside each of the table's features, if any has one."""
+def with_classes(frame: pd.DataFrame, known: Mapping[str, str]) -> pd.DataFrame:
+    """A result with the class beside each feature, if any has one. A matrix stays all numbers."""
+    column = next((name for name in _NAMING if name in frame), "")
     heading = "class" if column.islower() else "Class"
-    if column not in frame or heading in frame:
+    if not column or heading in frame or not known.keys().isdisjoint(frame.columns):
         return frame
-    known = described(table)["class"].to_dict()
-    classes = [known.get(name, "") for name in frame[column]] if any(known.values()) else []
-    if not any(classes):
+    if not any(classes := [known.get(name, "") for name in frame[column]]):
         return frame
     frame = frame.copy()
     frame.insert(frame.columns.get_loc(column) + 1, heading, classes)

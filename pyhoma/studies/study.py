@@ -11,7 +11,8 @@ import pandas as pd
 from pyhoma.arrays import Floats
 from pyhoma.prepare.prepared import INTERNAL, TEST, Prepared
 from pyhoma.provenance import Provenance
-from pyhoma.reading.annotations import described
+from pyhoma.reading.annotations import classes_in
+from pyhoma.reading.controls import NO_PARTICIPANT
 from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import StudySettings
@@ -102,7 +103,8 @@ class Study(Result):
         tables = self.own_tables() | self.descriptions
         if (quality := self.quality()) is not None:
             tables["quality"] = quality
-        return {name: with_classes(table, self.data) for name, table in tables.items()} | left_out
+        known = classes_in(self.data)
+        return {name: with_classes(table, known) for name, table in tables.items()} | left_out
 
     def quality(self) -> pd.DataFrame | None:
         """Each feature's share missing and below the limit, and its CV in QC; None if all are 0."""
@@ -112,11 +114,11 @@ class Study(Result):
 
     def classes_of(self, features: Iterable[str]) -> list[str]:
         """Each one's class, or ''."""
-        known = described(self.data)["class"].to_dict()
+        known = classes_in(self.data)
         return [known.get(name, "") for name in features]
 
     def flows(self) -> dict[str, Flow]:
-        """For each cohort, by name."""
+        """For each cohort, by name. QC samples were never among its participants."""
         flows: dict[str, Flow] = {}
         cohorts = self.prepared.all
         test = cohorts.pop(TEST) if self.prepared.held_out else None
@@ -124,6 +126,7 @@ class Study(Result):
             exclusions = [
                 (omission.shareable_reason or omission.reason, len(omission.names))
                 for omission in self.prepared.left_out
+                if omission.reason != NO_PARTICIPANT
                 if omission.what == "rows" and omission.names and (omission.cohort or name) == name
             ]
             aside = len(test.rows) if test and not flows else 0

@@ -1,5 +1,7 @@
 """A first look at the data: PCA, correlations and normal probability."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -12,11 +14,12 @@ from pyhoma.explore.correlation import Correlations, clustered
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
 from pyhoma.prepare.transform import is_categorical, level_codes
+from pyhoma.reading.annotations import classes_in
 from pyhoma.reading.cells import exact_values, labels
 from pyhoma.reading.columns import Names, column_of
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import label, legend, name_ticks, notice
+from pyhoma.report.plots.lettering import label, legend, name_classes, name_ticks, notice
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.participants import rows_to_explore
 from pyhoma.studies.study import Study
@@ -127,7 +130,7 @@ def _graded(ax: Axes, scores: Floats, colours: pd.DataFrame) -> None:
 
 def plot_loadings(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
     """The columns' loadings on the first two principal components."""
-    return _dot_rows(ax, _pca(result).loadings.iloc[:, :2], "Loading")
+    return _dot_rows(ax, _pca(result).loadings.iloc[:, :2], "Loading", classes_in(result.data))
 
 
 def plot_scree(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
@@ -161,20 +164,21 @@ def plot_correlations(result: Correlations | AssociationStudy, *, ax: Axes | Non
         matrix, total = result.exploration.matrix, len(result.final.model.features)
         rows = np.sort(marks.leading(matrix.iloc[0], _MOST_IN_MATRIX))
         cut = marks.cut_note(len(rows) - 1, total, "most correlated")
-        return _heatmap(ax, clustered(matrix.iloc[rows, rows]), "Pearson correlation", cut)
+        shown = clustered(matrix.iloc[rows, rows])
+        return _heatmap(ax, shown, "Pearson correlation", cut, classes_in(result.data))
     matrix, settings = result.matrix, result.provenance.settings
     kind = "partial correlation" if settings["covariates"] else "correlation"
     name = f"{settings['method'].title()} {kind}"
     if matrix.shape[1] == 1:
-        return _dot_rows(ax, matrix, f"{name} with {matrix.columns[0]}")
+        return _dot_rows(ax, matrix, f"{name} with {matrix.columns[0]}", result.classes)
     rows = np.sort(marks.leading(matrix.abs().sum(), _MOST_IN_MATRIX))
     cut = marks.cut_note(len(rows), len(matrix), "most correlated")
-    return _heatmap(ax, clustered(matrix.iloc[rows, rows]), name, cut)
+    return _heatmap(ax, clustered(matrix.iloc[rows, rows]), name, cut, result.classes)
 
 
 def plot_outcome_correlations(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
     """Each feature's Pearson correlation with the outcome, before and after the adjustment."""
-    return _dot_rows(ax, *_outcome_correlations(study))
+    return _dot_rows(ax, *_outcome_correlations(study), classes_in(study.data))
 
 
 def compare_features(study: AssociationStudy) -> list[Axes]:
@@ -185,6 +189,7 @@ def compare_features(study: AssociationStudy) -> list[Axes]:
     with grid(2, 2.4, marks.rows_height(len(shown))) as axes:
         _dots(axes[0], shown, name, marks.cut_note(len(shown), len(table), "most correlated"))
         _dots(axes[1], loadings, "PCA loading", [], named=False)
+        name_classes(axes[1], study.classes_of(shown.index))
     return axes
 
 
@@ -222,11 +227,12 @@ def _outcome_correlations(study: AssociationStudy) -> tuple[pd.DataFrame, str]:
     return table, f"Correlation with {study.settings.outcome}"
 
 
-def _dot_rows(ax: Axes | None, table: pd.DataFrame, name: str) -> Axes:
+def _dot_rows(ax: Axes | None, table: pd.DataFrame, name: str, classes: Mapping[str, str]) -> Axes:
     """A row per index label, with a dot for each of one or two columns."""
     shown = table.iloc[marks.leading(table.abs().max(axis=1))]
     with panel(ax, 3, marks.rows_height(len(shown))) as ax:
         _dots(ax, shown, name, marks.cut_note(len(shown), len(table)))
+        name_classes(ax, [classes.get(row, "") for row in shown.index])
     return ax
 
 
@@ -245,13 +251,16 @@ def _dots(
         legend(ax, entries, columns=2)
 
 
-def _heatmap(ax: Axes | None, shown: pd.DataFrame, name: str, cut: list[str]) -> Axes:
+def _heatmap(
+    ax: Axes | None, shown: pd.DataFrame, name: str, cut: list[str], classes: Mapping[str, str]
+) -> Axes:
     side = max(0.115 * len(shown), 2)
     with panel(ax, side, side) as ax:
         edges = np.arange(len(shown) + 1) - 0.5
         mesh = ax.pcolormesh(edges, edges, shown, cmap="RdBu_r", vmin=-1, vmax=1, rasterized=True)
         ax.set(ylim=(edges[-1], edges[0]), facecolor=marks.GREY)
-        name_ticks(ax.yaxis, shown.index, fontsize="small")
+        rows = [f"{row} · {classes[row]}" if row in classes else row for row in shown.index]
+        name_ticks(ax.yaxis, rows, fontsize="small")
         name_ticks(ax.xaxis, shown.columns, fontsize="small", rotation=90)
         ax.spines[:].set_visible(False)
         scale = ax.inset_axes((1.03, 0.25, 0.03, 0.5))

@@ -114,6 +114,7 @@ def plot_leftover(study: AssociationStudy, *, ax: Axes | None = None) -> Axes:
         )
         marks.guide(ax, y=np.sum(rows < n_features) - 0.5, linestyle=":")
         _label_cut(ax, pattern, RATIO, rows)
+        name_classes(ax, study.classes_of(pattern.features.index[rows]))
         kinds = {marks.SKY: "Features", marks.ORANGE: "Blocks' variables"}
         legend(ax, [(Patch(color=colour), kind) for colour, kind in kinds.items()], columns=2)
     return ax

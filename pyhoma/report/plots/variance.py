@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
-from pyhoma.report.plots.lettering import label, legend
+from pyhoma.report.plots.lettering import label, legend, name_classes
 from pyhoma.report.plots.selectivity import Pattern, draw_bars, quantity_name, shared_limits
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.stages import Stage
@@ -38,6 +38,7 @@ def plot_variance(
     with panel(ax, 3.6, marks.rows_height(len(shares))) as ax:
         stacked = pd.concat([removed, shares.iloc[:, -1].rename("Left")], axis=1)
         _stack(ax, stacked, colours, marks.cut_note(len(shown), len(features), "most adjusted"))
+        name_classes(ax, study.classes_of(shares.index))
         for end in set(itertools.accumulate(map(len, parts))) - {len(shares)}:
             marks.guide(ax, y=end - 0.5)
     return ax
@@ -52,6 +53,7 @@ def plot_predictive_variance(
     shown = parts.iloc[Pattern.of_stage(chosen).leading(parts["Predictive"])]
     with panel(ax, 3.6, marks.rows_height(len(shown))) as ax:
         _stack(ax, shown, colours, [chosen.name, *marks.cut_note(len(shown), len(parts))])
+        name_classes(ax, study.classes_of(shown.index))
         Pattern.of_stage(chosen).disclaim(ax)
     return ax
 
@@ -68,6 +70,7 @@ def compare_measures(study: AssociationStudy, *, stage: str | None = None) -> li
             draw_bars(ax, pattern, quantity, rows, limits, named=first)
             label(ax, quantity_name(quantity), cut if first else "")
         _stack(axes[2], parts.iloc[rows], colours, [], named=False)
+        name_classes(axes[2], study.classes_of(parts.index[rows]))
         pattern.disclaim(axes[2])
     return axes
 

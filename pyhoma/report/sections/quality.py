@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pyhoma.reading.annotations import classes_in
 from pyhoma.reading.quality import with_classes
 from pyhoma.report.page import Section, Table
 from pyhoma.studies.study import Study
@@ -36,11 +37,8 @@ def quality(study: Study) -> Section:
 
 def classed(section: Section, study: Study) -> Section:
     """With the features' classes in each table that lists features."""
-    parts = list(section.parts)
+    parts, known = list(section.parts), classes_in(study.data)
     for at, part in enumerate(parts):
         if isinstance(part, Table):
-            frame = with_classes(
-                with_classes(part.frame, study.data, "Feature"), study.data, "Column"
-            )
-            parts[at] = replace(part, frame=frame)
+            parts[at] = replace(part, frame=with_classes(part.frame, known))
     return replace(section, parts=parts)
