@@ -19,7 +19,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
     parser.add_argument("scripts", nargs="*", help=f"default: all of {', '.join(by_script)}")
     parser.add_argument("--record", action="store_true", help="store R's answers")
-    parser.add_argument("--markdown", action="store_true", help="print the table for the docs")
+    parser.add_argument("--markdown", action="store_true", help="print a line per topic, for the docs")
     arguments = parser.parse_args()
     console = Console(markup=False, highlight=False, width=400 if arguments.markdown else None)
 
@@ -36,7 +36,11 @@ def main() -> int:
             for quantity, difference in case.differences(answers).items():
                 differences[quantity].append(difference)
         rows = [_row(quantity, found) for quantity, found in differences.items()]
-        _print(console, script, rows, markdown=arguments.markdown)
+        title = script.replace("_", " ")
+        if arguments.markdown:
+            console.print(_line(title, len(cases), differences))
+        else:
+            console.print(_table(title, rows))
         for line in (drifted := drift.drifted(script, cases, run)):
             console.print(f"Drift: {line}")
         failed |= bool(drifted) or any(row[-1] != "agrees" for row in rows)
@@ -56,16 +60,16 @@ def _row(quantity: Quantity, differences: list[float]) -> tuple[str, ...]:
     )
 
 
-def _print(console: Console, script: str, rows: list[tuple[str, ...]], *, markdown: bool) -> None:
-    title = script.replace("_", " ")
-    if markdown:
-        lines = ["| " + " | ".join(row) + " |" for row in (COLUMNS, ["---"] * len(COLUMNS), *rows)]
-        console.print(f"### {title}\n", *lines, "", sep="\n")
-        return
+def _line(title: str, n_inputs: int, differences: dict[Quantity, list[float]]) -> str:
+    largest = max(map(max, differences.values()))
+    return f"| {title} | {n_inputs} | {len(differences)} | {largest:.1g} |"
+
+
+def _table(title: str, rows: list[tuple[str, ...]]) -> Table:
     table = Table(*COLUMNS, title=title, box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*row)
-    console.print(table)
+    return table
 
 
 if __name__ == "__main__":
