@@ -19,7 +19,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
     parser.add_argument("scripts", nargs="*", help=f"default: all of {', '.join(by_script)}")
     parser.add_argument("--record", action="store_true", help="store R's answers")
-    parser.add_argument("--markdown", action="store_true", help="print a line per topic, for the docs")
+    parser.add_argument("--markdown", action="store_true", help="print a line per topic")
     arguments = parser.parse_args()
     console = Console(markup=False, highlight=False, width=400 if arguments.markdown else None)
 
