@@ -248,8 +248,18 @@ class _Table:
                 for part in (others, block)
                 for target, rows in _sums_and_means(part)
             )
+            stale |= len(rows) <= 3 and marked[row:].all() and _central(cells, others)
             found[row] = stale or agreed or self._any_statistic(row, body)
         return found
+
+
+def _central(cells: Floats, body: Floats) -> bool:
+    """Whether a row is much nearer the centre than any participant, as a mean of most is."""
+    z = (np.vstack([cells, body]) - np.nanmean(body, axis=0)) / _deviation(body)
+    z = z[:, np.isfinite(z[0])]
+    distance = np.sqrt(np.nanmean(z**2, axis=1))
+    whole = np.isfinite(z[1:]).mean(1) > 0.8
+    return bool(z.shape[1] >= 5 and distance[0] < 0.5 * distance[1:][whole].min(initial=0.6))
 
 
 def _deviation(body: Floats, lost: int = 1) -> Floats:

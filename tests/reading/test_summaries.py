@@ -47,6 +47,13 @@ def test_a_label_alone_is_not_enough():
     assert found(people(), labelled=np.arange(60) > 50) == []
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_closing_mean_that_was_not_kept_up_to_date(seed):
+    x, last = people(width=12, seed=seed), np.arange(61) == 60
+    assert found(x, x[:45].mean(0), labelled=last) == [60]
+    assert found(people(61, 12, seed), labelled=last) == []
+
+
 def test_a_participant_whose_gaps_hold_means_stays():
     x = people(width=40)
     assert found(x, np.r_[x[0, 0] + 1, x.mean(0)[1:]]) == []
