@@ -23,7 +23,7 @@ def export(tmp_path):
         ["Alignment ID", "Metabolite name", "Ontology", "MS/MS spectrum", *names],
         *([n, f"lipid {n}", "PC" if n < 3 else "TG", "", *x[:, n]] for n in range(5)),
     ]
-    y = np.log(x[:, 3]) + random.normal(0, 0.2, N + 5)
+    y = np.log(x[:, 3]) + random.normal(0, 0.5, N + 5)
     clinic = pd.DataFrame({"ID": names, "y": y, "Sex (0=f, 1=m)": np.arange(N + 5) % 2})
     clinic.to_csv(tmp_path / "clinic.csv", index=False)
     return save(tmp_path, rows), tmp_path / "clinic.csv"
