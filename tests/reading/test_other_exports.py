@@ -13,6 +13,7 @@ from pyhoma import (
     simulate_cohorts,
 )
 from pyhoma.report import plots
+from tests.reading import exports
 from tests.reading.exports import BY_FEATURE, BY_SAMPLE, CLASSES, IDS, LABELS, VALUES, save
 
 
@@ -41,6 +42,16 @@ def test_metabolons_further_annotations_are_no_samples(tmp_path, above):
     top = [["", "", "", "SAMPLE NAME", *IDS, ""]] if above else []
     table = read_table(save(tmp_path, top + rows))
     np.testing.assert_array_equal(table[LABELS], VALUES)
+
+
+def test_biocrates_without_its_column_of_types(tmp_path):
+    rows = [row[:2] + row[3:] for row in exports.biocrates()["Data Export"]]
+    np.testing.assert_array_equal(read_table(save(tmp_path, rows))[LABELS], VALUES)
+
+
+def test_a_column_of_remarks_is_no_sample_of_an_alignment(tmp_path):
+    rows = [[*row, "checked"] for row in exports.ms_dial()]
+    np.testing.assert_array_equal(read_table(save(tmp_path, rows))[LABELS], VALUES)
 
 
 def test_olinks_control_assays_are_no_features(tmp_path):

@@ -31,7 +31,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     """A zero is no peak. A number under the plate's limit is kept, unless its status says so."""
     found = book.marked(
         "(?:sample|plate)barcode|sampleidentification",
-        "sampletype",
+        "(?:sample|plate)barcode|sampletype",
         prefer=["conc.*", "dataexport"],
     )
     if found is None or (corner := _corner(*found)) is None:
@@ -108,7 +108,7 @@ def _corner(grid: Grid, header: int) -> int | None:
             if key_of(cell) in ("class", "analyteclass") or re.match(r"LOD \(", cell):
                 return j
     keys = [key_of(name) for name in grid.row(header)]
-    return keys.index("measurementtime") if "measurementtime" in keys else None
+    return keys.index("measurementtime") if {"measurementtime", "sampletype"} <= set(keys) else None
 
 
 def _limits(about: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -101,12 +101,12 @@ def text_frame(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) -> pd.D
     return pd.DataFrame(cells, dtype=object)
 
 
-def numeric(column: pa.ChunkedArray) -> bool:
-    """Whether a column of text holds more numbers than words."""
-    text = pc.utf8_trim_whitespace(flatten([column[:500]]))
+def holds_results(grid: Grid, header: int, column: int) -> bool:
+    """Whether a column below this header may be a sample's: it has no more words than numbers."""
+    text = pc.utf8_trim_whitespace(flatten([grid.cells[column][header + 1 : header + 501]]))
     cells = Cells.parse(text)
     numbers = matches(text, ANY_NUMBER) | cells.below
-    return bool(numbers.sum() > (cells.other & ~numbers).sum())
+    return bool(numbers.sum() >= (cells.other & ~numbers).sum())
 
 
 def with_tags(part: Part, *, missing: Sequence[str] = (), undetected: str | None = None) -> Part:

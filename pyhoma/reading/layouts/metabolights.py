@@ -3,7 +3,7 @@
 import re
 
 from pyhoma.reading.book import Book
-from pyhoma.reading.grid import Part, is_blank, key_of
+from pyhoma.reading.grid import Part, key_of
 from pyhoma.reading.layouts import blocks
 from pyhoma.reading.settings import ReadSettings
 
@@ -21,11 +21,7 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
     grid, header = found
     names = grid.row(header)
     standard = [j for j, name in enumerate(names) if _STANDARD.fullmatch(key_of(name))]
-    samples = [
-        j
-        for j in range(standard[-1] + 1, len(names))
-        if names[j]
-        and (is_blank(cells := grid.cells[j][header + 1 :]).all() or blocks.numeric(cells))
-    ]
+    after = range(standard[-1] + 1, len(names))
+    samples = [j for j in after if names[j] and blocks.holds_results(grid, header, j)]
     about = {j: name for j, name in enumerate(names) if name and j not in samples}
     return blocks.samples_in_columns(grid, header, samples, {"Sample Name": names}, about)

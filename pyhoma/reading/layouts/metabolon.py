@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pyhoma.errors import DataError
 from pyhoma.reading.book import Book
-from pyhoma.reading.grid import Part, is_blank, key_of
+from pyhoma.reading.grid import Part, key_of
 from pyhoma.reading.layouts import blocks
 from pyhoma.reading.layouts.general import listed
 from pyhoma.reading.naming import with_list
@@ -89,17 +89,11 @@ def _older(book: Book) -> Part | None:
     if any(names[corner + 1 :]):
         own[(group.strip() or "Group") if own else "SAMPLE NAME"] = names
     first = next((name for name in own if key_of(name) in ("samplename", _ID)), next(iter(own), ""))
-    samples = []
-    for j in range(corner + 1, len(names)):
-        cells = grid.cells[j][header + 1 :]
-        if above:  # A column of statistics has a heading, and nothing above it.
-            is_sample = any(row[j] for row in above)
-        else:
-            is_sample = bool(names[j]) and (bool(is_blank(cells).all()) or blocks.numeric(cells))
-        if is_sample:
-            samples.append(j)
-        elif names[j]:
-            about[j] = names[j]
+    # A column of statistics has a heading, and nothing above it.
+    after = range(corner + 1, len(names))
+    samples = [j for j in after if any(row[j] for row in above or [names])]
+    samples = samples if above else [j for j in samples if blocks.holds_results(grid, header, j)]
+    about |= {j: names[j] for j in sorted({*after} - {*samples}) if names[j]}
     return blocks.samples_in_columns(
         grid, header, samples, {first: own.get(first, []), **own}, about
     )

@@ -25,7 +25,9 @@ def read(book: Book, settings: ReadSettings) -> Part | None:
         samples = run
     else:
         return None
-    facts = sorted(set(range(len(names))) - set(run))
+    remarks = {j for j in samples[-3:] if not blocks.holds_results(grid, header, j)}
+    samples = [j for j in samples if j not in remarks]
+    facts = sorted(set(range(len(names))) - set(run) | remarks)
     about = {j: names[j] for j in facts if names[j] and "spectrum" not in names[j].lower()}
     part = blocks.samples_in_columns(grid, header, samples, {"Sample": names, **own}, about)
     return blocks.with_tags(part, undetected="0")
