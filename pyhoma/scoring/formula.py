@@ -29,8 +29,10 @@ N_FACTORS = 3
 FEWEST_TO_SCALE = 10
 _CLIP = 3  # SDs, beyond which a value says no more about its neighbours
 _FAR_IF_POSITIVE = 7  # SDs, for most of a cohort's values
-_SWAMPING = 5  # times the length of the coefficients, from one value
-_LEAST_CAP = 20  # SDs
+# One value swamps the score if it adds so many times the coefficients' length, and lies so many SDs
+# and such a factor from the mean. Without a log, ordinary values have a long tail.
+_SWAMPING_LOGGED, _SWAMPING_BARE = (2, 6, 20), (1, 20, 5)
+_LONGEST_REACH = 100  # of logs; a tiny coefficient's would overflow
 _LOADING_UNIT = 0.2
 _LEAST_UNIQUE = 0.1  # of a column's variance
 
@@ -120,11 +122,6 @@ class Formula:
         values, sd = transform.apply(x, in_place=True), rounding.three_digits(scaling[1][used])
         mean, of_logs = rounding.coarse_mean(centre, sd), ends_as_log(design)
         mean[of_logs] = rounding.coarse_log_mean(centre[of_logs], sd[of_logs])
-        # Without a log, a skewed feature's range is so long that one value could swamp the score.
-        sizes = np.abs(coefficients[used])
-        bare = design.is_feature & ~(design.is_logged | design.marking(design.ranked))
-        reach = np.maximum(_SWAMPING * np.linalg.norm(sizes) / np.where(bare, sizes, 1), _LEAST_CAP)
-        highest = np.where(bare, np.maximum(mean + sd * reach, 5 * mean), np.nan)
         return cls(
             design=design,
             intercept=float(intercept - weights @ centre),
@@ -132,7 +129,7 @@ class Formula:
             coefficients=coefficients[used],
             mean=mean,
             sd=sd,
-            ranges=ranges.up_to(highest),
+            ranges=ranges.within(_swamping(design, coefficients[used], values, mean, sd)),
             limits=_coarse(transform.limits, np.where(design.is_logged, -design.offset, 0.0)),
             imputer=Factors.learn(values, mean, sd),
             signature_mean=float((weights * centre)[design.is_feature].sum()),
@@ -258,6 +255,22 @@ class Formula:
 def ends_as_log(design: Design) -> Mask:
     """The columns whose last transform is the log."""
     return design.is_logged & ~design.marking(design.ranked)
+
+
+def _swamping(
+    design: Design, coefficients: Floats, values: Floats, mean: Floats, sd: Floats
+) -> Floats:
+    """The lower and upper ends past which one feature would swamp the score; NaN for none."""
+    features = design.is_feature & ~design.marking(design.ranked)
+    sds = np.linalg.norm(coefficients) / np.where(features, np.abs(coefficients), np.nan)
+    times, least, factor = _SWAMPING_BARE
+    highest = np.maximum(mean + sd * np.maximum(times * sds, least), factor * mean)
+    times, least, factor = _SWAMPING_LOGGED
+    reach = np.maximum(sd * np.maximum(times * sds, least), np.log(factor))
+    ends = mean + np.array([-reach, reach])
+    seen = np.array([np.fmin.reduce(values) < ends[0], np.fmax.reduce(values) > ends[1]])
+    ends[seen | ~design.is_logged | (reach > _LONGEST_REACH)] = np.nan
+    return np.where(design.is_logged, np.exp(ends), [np.nan * highest, highest])
 
 
 def _coarse(limits: DetectionLimits, origin: Floats) -> DetectionLimits:

@@ -19,6 +19,7 @@ from pyhoma.prepare.design import Design
 from pyhoma.prepare.detection import DetectionLimits
 from pyhoma.prepare.steps import Transform, unvarying
 from pyhoma.prepare.transform import standardise
+from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import Names, suggest
 from pyhoma.reading.origin import name_of
 from pyhoma.scoring.coefficient_table import open_coefficients, read_coefficients
@@ -95,6 +96,8 @@ def import_model(
     """
     if "log_base" in keywords:
         keywords["log_base"] = str(keywords["log_base"])
+    if isinstance(rule := keywords.get("lambda_rule"), str):
+        keywords["lambda_rule"] = rule.removeprefix("lambda.")  # as R spells it
     given = build(ImportSettings, keywords)
     fitted = _renamed(_read(source, given), given.names)
     design, coefficients = _design(fitted, given)
@@ -115,7 +118,10 @@ def _read(source: Any, given: ImportSettings) -> Fitted:
         _refuse(given, _OF_TABLES, "a table of coefficients")
         if not path.is_file():
             raise DataError(f"There is no file {path}.")
-        return read_r_model(path, given.sheet, given.lambda_rule)
+        fitted = read_r_model(path, given.sheet, given.lambda_rule)
+        if fitted.unscaled and given.scaling not in (None, "none"):
+            raise DataError(f"scaling: {path.name} holds caret's own means and SDs. Leave it out.")
+        return fitted
     _refuse(given, ("lambda_rule",), "a model in an .rds or .RData file")
     if path:
         table = open_coefficients(path, given.sheet)
@@ -238,8 +244,8 @@ def _formula(
         "intercept": (fitted.intercept or 0.0) - float((weights * mean)[per_sd].sum()),
     }
     if learnt:
-        at_means = float((weights * learnt[1])[design.is_feature].sum())
-        return dataclasses.replace(learnt[0], **exact, signature_mean=at_means)
+        formula = Formula.learn(design, learnt[0], 0, exact["coefficients"], learnt[1:])
+        return dataclasses.replace(formula, **exact)
     nothing = np.full(len(weights), np.nan)
     return Formula(
         design=design,
@@ -253,8 +259,8 @@ def _formula(
     )
 
 
-def _learnt(design: Design, reference: pd.DataFrame) -> tuple[Formula, Floats, Floats]:
-    """What a model knows of its columns, from the reference cohort; and the exact means and SDs."""
+def _learnt(design: Design, reference: pd.DataFrame) -> tuple[Measurements, Floats, Floats]:
+    """The reference cohort's values, and their exact means and SDs."""
     columns = needed_columns(reference, design, design.features)
     check_codes(reference, [columns[name] for name in (*design.features, *design.numeric)])
     x = design.read(reference, columns)
@@ -263,4 +269,4 @@ def _learnt(design: Design, reference: pd.DataFrame) -> tuple[Formula, Floats, F
         why = f"{listing(flat)} must vary" if flat else f"it needs {FEWEST_TO_SCALE} participants"
         raise DataError(f"For {name_of(reference)} to be the reference, {why}.")
     _, mean, sd = standardise(Transform.learn(x, design).apply(x))
-    return Formula.learn(design, x, 0, np.ones(len(sd)), (mean, sd)), mean, sd
+    return x, mean, sd

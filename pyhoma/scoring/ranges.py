@@ -69,10 +69,11 @@ class Ranges:
         value = np.array([np.fmin(self.value[0], wide[0]), np.fmax(self.value[1], wide[1])])
         return type(self)(value, self.median)
 
-    def up_to(self, highest: Floats) -> Self:
-        """With no upper end much past `highest`, where that is a number."""
-        cap = outwards(np.array([highest, highest]))[1]
-        return type(self)(np.array([self.value[0], np.fmin(self.value[1], cap)]), self.median)
+    def within(self, ends: Floats) -> Self:
+        """With no end much past those of `ends` that are numbers."""
+        low, high = outwards(ends)
+        value = np.array([np.fmax(self.value[0], low), np.fmin(self.value[1], high)])
+        return type(self)(value, self.median)
 
     def outside(self, values: Floats) -> Mask:
         """The cells that lie outside their column's range."""

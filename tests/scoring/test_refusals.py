@@ -220,3 +220,12 @@ def test_the_command_gives_the_reason_and_keeps_a_column_named_score(tmp_path, m
     NEW.eval("x0 = x0 / 1000").to_csv("t.csv", index=False)
     assert main(["predict", "m.json", "t.csv", "--out", "s.csv"]) == 2
     assert not (tmp_path / "s.csv").exists()
+
+
+def test_a_very_variable_feature_cannot_swamp_the_score(r, tmp_path):
+    table = TRAIN.assign(x0=TRAIN["x0"] ** 2.4)  # a log SD of 0.9
+    study = quick(table, log="x*")
+    person = table[:1].assign(x0=table["x0"].median() / 1000)
+    assert "implausible value of x0" in study.model.score_table(person)["reason"][0]
+    assert not np.isnan(study.model.predict(table)).any()
+    assert_agrees(study, tmp_path)

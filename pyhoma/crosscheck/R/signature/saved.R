@@ -64,13 +64,20 @@ saved_model <- function(fit, x = fit$x) {
   mean[of_logs] <- coarse_log_mean(fit$mean[used][of_logs], sd[of_logs])
   # Without a log, a skewed feature's range is so long that one value could swamp the score.
   bare <- is_feature(x) & !logged & !model$columns %in% names(steps$curves)
-  reach <- pmax(5 * sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 20)
+  reach <- pmax(sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 20)
   ends[2, bare] <- pmin(ends[2, bare], outwards(pmax(mean + sd * reach, 5 * mean)[bare], 1))
+  # So could a logged one, if it varies much. An end that training values pass is left alone.
+  values <- transformed(x, steps)
+  reach <- pmax(sd * pmax(2 * sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 6), log(20))
+  for (j in which(is_feature(x) & of_logs & reach <= 100)) {
+    if (min(values[, j], na.rm = TRUE) >= mean[j] - reach[j]) ends[1, j] <- max(ends[1, j], outwards(exp(mean[j] - reach[j]), -1))
+    if (max(values[, j], na.rm = TRUE) <= mean[j] + reach[j]) ends[2, j] <- min(ends[2, j], outwards(exp(mean[j] + reach[j]), 1))
+  }
   c(model, list(
     mean = mean, sd = sd,
     plausible = list(low = ends[1, ], high = ends[2, ]), plausible_median = list(low = ends[3, ], high = ends[4, ]),
     detection_limits = list(bound = tidy((ceiling(bound / unit - nudge) - 1) * unit) * (bound != 0), step = step),
-    loadings = learn_loadings(transformed(x, steps)), curves = steps$curves
+    loadings = learn_loadings(values), curves = steps$curves
   ))
 }
 # A model from its file, as saved_model() gives it. One of format 1 has further columns.
