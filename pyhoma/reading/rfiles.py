@@ -80,7 +80,7 @@ class _Parser(ParserXDR):
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
     ) -> Any:
         if info_int is None or parser.RObjectType(info_int) not in BYTECODE_SPECIAL_SET:
-            bytecode_rep_list = None  # A function inside compiled code starts a list of its own.
+            bytecode_rep_list = info_int = None  # A function inside compiled code starts afresh.
             start = self.file.tell()
             flags = self.file.read(4)
             if flags[3] in _LAID_OUT_AS:

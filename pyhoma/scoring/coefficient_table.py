@@ -24,10 +24,17 @@ _NAME = re.compile(
 _COEFFICIENT = re.compile(
     r"(?!se|.*(se|error|pvalue)$).*(coef|beta|β|weight|estimate).*|b|s|lambda.*"
 )
-_RATIO = re.compile(r"(adjusted|a)?(or|hr|oddsratio|hazardratio|expcoef|expb|expbeta)(per.*|ci)?")
+# These three are looked for anywhere in a heading, as it is spelt.
+_RATIO = re.compile(
+    r"(?<![A-Za-z])(a|adj|m)?(OR|HR|RR)s?(?![A-Za-z])|"
+    r"(?i:^(adj\w*|a)?[ _.]?(or|hr|rr)(?![a-z])|(odds|hazards?|risk|rate)[ _.-]?ratio|"
+    r"relative[ _.-]?risk|\bexp[ _.(]*(coef|b|β|estimate))"
+)
+_LOG_OF = re.compile(r"(?i)(?<![a-z])(ln|log)[\W_]*(or|hr|rr|odds|hazard|risk|rate|relative)")
+_MULTIPLIED = re.compile(r"(?i)(?<![a-z])[x*\u00d7] ?10|\b10 ?[\^\u207b-]|\d ?e-\d")
 _MEAN = re.compile(r"(training)?(mean|cent(er|re))")
 _SD = re.compile(r"(training)?(sd|std|stdev|standarddeviation|scale)")
-_INTERCEPT = re.compile(r"intercept|constant|const|cons")
+_INTERCEPT = re.compile(r".*intercept.*|constant(term)?|const|cons")
 # A number, with a power of ten, stars for significance, or an interval or error after it.
 _PRINTED = re.compile(
     r"([+-]?) ?(\d+\.?\d*|\.\d+)(?:(?: ?e| ?[x*\u00d7] ?10\^?) ?([+-]?\d+))?"
@@ -72,11 +79,20 @@ def read_coefficients(
     texts = [
         name for name in columns if name not in numeric and (column_of(table, name) != "").any()
     ]
-    ratios = _headed(_RATIO, numeric)
+    ratios = [name for name in numeric if _RATIO.search(name) and not _LOG_OF.search(name)]
     plain = [name for name in _headed(_COEFFICIENT, numeric) if name not in ratios]
     means, sds = _headed(_MEAN, numeric), _headed(_SD, numeric)
     others = [name for name in numeric if name not in (*means, *sds)]
+    # Under an unknown heading, numbers that are all positive may be ratios or p-values.
+    if len(others) == 1 and not (plain or ratios or coefficient_column):
+        unheaded = re.fullmatch(r"(column )?\d+", others[0])
+        others = others if unheaded or (_numbers(table, others[0]) < 0).any() else []
     column = _one(table, coefficient_column, plain or ratios or others, "coefficient_column")
+    if _MULTIPLIED.search(column):
+        raise DataError(
+            f"Column {column!r} seems to be multiplied by a power of ten. Write the coefficients "
+            "in full, under the heading beta."
+        )
     if texts or name_column or pd.api.types.is_numeric_dtype(table.index):
         named = _one(table, name_column, _headed(_NAME, texts) or texts, "name_column")
         cells = column_of(table, named)

@@ -36,6 +36,7 @@ class Fitted(NamedTuple):
     classes: tuple[str, str] | None = None
     moments: Mapping[str, tuple[float, float]] = {}  # the mean and SD of the columns that have them
     levels: Mapping[str, tuple[str, ...]] = {}  # of the factors
+    unscaled: bool = False  # whether the file's own scaling is already in the weights
 
 
 class _Object:
@@ -144,7 +145,10 @@ def _read(model: _Object, rule: str | float | None, file: str) -> Fitted:
         family=family,
         classes=(classes[0], classes[1]) if len(classes) == 2 else None,
     )
-    return _with_carets_steps(fitted, model, file) if kind == "caret" else fitted
+    if kind == "caret":
+        fitted = _with_carets_steps(fitted, model, file)
+    # A formula, as in model.matrix, puts quotes around a name such as PC 34:2.
+    return fitted._replace(weights={n.replace("`", ""): w for n, w in fitted.weights.items()})
 
 
 def _family(fit: _Object, file: str) -> str:
@@ -204,8 +208,8 @@ def _coefficients(fit: _Object, penalty: float, file: str) -> tuple[list[str], f
 
 
 def _with_carets_steps(fitted: Fitted, model: _Object, file: str) -> Fitted:
-    """caret's centring and scaling go into the weights, and its formula's quotes are dropped."""
-    weights, intercept, moments = dict(fitted.weights), fitted.intercept or 0.0, {}
+    """caret's centring and scaling go into the weights."""
+    weights, intercept, moments, done = dict(fitted.weights), fitted.intercept or 0.0, {}, {}
     if "preProcess" in model.fields:
         steps = model.fields["preProcess"].fields
         done = {step: part.text for step, part in steps["method"].fields.items() if part.text}
@@ -224,8 +228,9 @@ def _with_carets_steps(fitted: Fitted, model: _Object, file: str) -> Fitted:
         moments = {n.replace("`", ""): (mean[n], sd[n]) for n in mean.keys() & sd.keys()}
     factors = model.fields["xlevels"].fields if "xlevels" in model.fields else {}
     return fitted._replace(
-        weights={name.replace("`", ""): weight for name, weight in weights.items()},
+        weights=weights,
         intercept=intercept,
         moments=moments,
+        unscaled="scale" in done,
         levels={name: tuple(levels.text) for name, levels in factors.items()},
     )

@@ -23,6 +23,11 @@ by_family <- glmnet(scale(log2(x)), y$binomial == "case", family = binomial(), l
 expected$by_family <- predict(by_family, scale(log2(x)), type = "response")
 probit <- glmnet(x, y$binomial == "case", family = binomial("probit"), lambda = 0.02)
 offset <- glmnet(x, y$gaussian, offset = link)
+quoted <- glmnet(model.matrix(~., as.data.frame(x))[, -1], y$gaussian, lambda = 0.02)
+expected$quoted <- predict(quoted, x)
+inner <- compiler::cmpfun(function(a) a + 1)
+outer <- compiler::cmpfun(eval(bquote(function(a) .(inner)(a)))) # compiled code in compiled code
+save(quoted, outer, file = "quoted.RData")
 relaxed <- glmnet(x, y$gaussian, relax = TRUE, nlambda = 3)
 counts <- glmnet(x, rpois(120, 2), family = "poisson")
 path <- glmnet(x, y$gaussian)
