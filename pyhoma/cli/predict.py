@@ -46,8 +46,9 @@ def run(arguments: argparse.Namespace) -> None:
             "Check the units before you use these scores.",
             "yellow",
         )
-    for reason, count in scores["reason"].value_counts().head(_REASONS_SHOWN).items():
-        terminal.notice(f"No score for {counted(count, 'participant')}: {reason}.", "yellow")
+    for what, some in scores.groupby(scores["score"].isna().map({True: "score", False: "class"})):
+        for reason, count in some["reason"].value_counts().head(_REASONS_SHOWN).items():
+            terminal.notice(f"No {what} for {counted(count, 'participant')}: {reason}.", "yellow")
     if "risk" in scores and (count := (scores["risk"].isna() & scores["reason"].isna()).sum()):
         why = "the entry is missing, or the horizon falls outside the times that the model followed"
         terminal.notice(f"No risk for {counted(count, 'participant')}: {why}.", "yellow")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.families import FAMILIES
 from pyhoma.prepare.prepared import Cohort
@@ -60,6 +61,23 @@ def check_outcome_units(cohort: Cohort, expected: float, place: str) -> None:
         raise DataError(
             f"In {place}, the median of {outcome.name!r} is {ratio:.2g} times the model's, as if "
             "in other units. Convert it; or if the difference is real, set confirm_units."
+        )
+
+
+def check_time_units(cohort: Cohort, last: float, rate: Floats | float, place: str) -> None:
+    """Refuse times that are many times longer, or shorter, than those of the training cohort.
+
+    Its follow-up ended at `last`, and it expects events at `rate`. A cohort that was just followed
+    for longer has them at that rate.
+    """
+    target = cohort.target
+    assert target.time is not None
+    longer = target.time.max() / last
+    slower = (target.w * target.followed * rate).sum() / (target.w @ target.y)
+    if min(longer, slower) > _OTHER_UNITS or max(longer, slower) < 1 / _OTHER_UNITS:
+        raise DataError(
+            f"In {place}, the longest time is {longer:.3g} times the model's, as if in other "
+            "units. Convert the times; or if the difference is real, set confirm_units."
         )
 
 

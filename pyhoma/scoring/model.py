@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pyhoma.arrays import Floats
+from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
 from pyhoma.families import FAMILIES, Family
 from pyhoma.files import write_file
@@ -27,6 +27,8 @@ from pyhoma.wording import listing
 
 _SHIFTED_SDS = 2
 _USUAL_SDS = 3
+_CERTAIN = 9  # log odds: about 1 in 10,000
+_NO_CLASS = "an extreme probability, from values whose units the model cannot check"
 _REMEDY = "Convert them; or, if no factor is known, score with model.scaled_to(table)."
 
 
@@ -91,12 +93,17 @@ class SignatureModel(model_file.Contents):
         columns: dict[str, object] = {"score": scores}
         if self.outcome.classes and self.threshold is not None:
             called = np.array(self.outcome.classes)[is_above(scores, self.threshold).astype(int)]
-            columns["class"] = np.where(np.isnan(scores), None, called.astype(object))
+            reasons[self.too_certain(link)] = _NO_CLASS
+            columns["class"] = np.where(pd.isna(reasons), called.astype(object), None)
         if self.baseline:
             columns["risk"] = self.baseline.risk(link, self._entry(table))
         columns["n_imputed"] = missing(x)[:, used].sum(axis=1)
         columns["n_below_limit"] = 0 if x.below is None else x.below[:, used].sum(axis=1)
         return pd.DataFrame(columns | {"reason": reasons}, index=table.index)
+
+    def too_certain(self, link: Floats) -> Mask:
+        """The extreme probabilities of a model that has no other sign of other units."""
+        return (np.abs(link) > _CERTAIN) & (bool(self.threshold) and not self.knows_its_columns)
 
     def risk(self, table: pd.DataFrame, horizon: float | None = None) -> Floats:
         """Per row, a Cox model's probability of the event within `horizon`, by default its own.

@@ -175,3 +175,24 @@ def test_it_starts_no_r():
         "sys.exit('pyhoma.measures.auc' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_times_in_other_units_are_refused_and_a_shorter_follow_up_is_not(r):
+    cox = {"family": "cox", "outcome": "event", "time": "years"}
+    months = cohort(seed=2).eval("years = years * 12")
+    with pytest.raises(DataError, match="longest time is 12 times"):
+        quick(cohort(), external=months, **cox)
+    model = quick(cohort(), **cox).model
+    with pytest.raises(DataError, match="confirm_units"):
+        evaluate_model(model, months, **cox)
+    short = cohort(seed=2).eval("event = event * (years < 1)")
+    short["years"] = short["years"].clip(upper=1)
+    assert len(evaluate_model(model, short, horizon=0.8, **cox).performance)
+
+
+def test_a_model_with_no_reference_is_not_judged_on_other_units():
+    model = pyhoma.import_model(
+        {"Intercept": -1, "x0": 1}, family="binomial", log=[], scaling="none"
+    )
+    with pytest.raises(DataError, match="all but 0 or 1"):
+        evaluate_model(model, cohort().eval("x0 = x0 * 1000"), outcome="event")

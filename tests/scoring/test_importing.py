@@ -188,3 +188,36 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     assert main(words.split()) == 2
     with pytest.raises(DataError, match=r"needs 'x0'.*Did you mean 'x_0'"):
         load_model("m.json").predict(NEW.rename(columns={"x0": "x_0"}))
+
+
+def test_a_formulas_quotes_and_nested_compiled_code_are_no_obstacle(made):
+    assert_as_r(import_model(made / "quoted.RData"), made, "quoted")
+    assert_as_r(import_model(made / "cox.rds", lambda_rule="lambda.1se"), made, "cox 1se")
+
+
+@pytest.mark.parametrize(
+    "heading", ["Multivariable HR", "RR", "OR (95% CI)a", "Odds ratio estimate", "exp(β)", "adj_or"]
+)
+def test_a_ratio_is_known_under_any_usual_heading(heading):
+    table = pd.DataFrame({"Metabolite": ["x0", "x1"], heading: [2, 0.5]})
+    assert import_model(table, **AS_IS).signature == pytest.approx(
+        {"x0": np.log(2), "x1": -np.log(2)}
+    )
+    table = table.set_axis(["Metabolite", "beta (log odds ratio)"], axis=1)
+    assert import_model(table, **AS_IS).signature == {"x0": 2, "x1": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("heading", "message"),
+    [("P value", "which column"), ("Effect", "which column"), ("Beta (x10-3)", "power of ten")],
+)
+def test_numbers_that_may_not_be_the_coefficients_are_not_guessed_at(heading, message):
+    with pytest.raises(DataError, match=message):
+        import_model(pd.DataFrame({"Metabolite": ["x0", "x1"], heading: [0.2, 0.5]}), **AS_IS)
+
+
+def test_a_model_that_cannot_check_units_gives_no_class_with_certainty():
+    model = import_model({"Intercept": -1, "x0": 1.0}, family="binomial", **AS_IS)
+    scored = model.score_table(pd.DataFrame({"x0": [1.5, 1500]}))
+    assert scored["class"].isna().tolist() == [False, True]
+    assert "cannot check" in scored["reason"][1]

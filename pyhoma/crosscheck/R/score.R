@@ -65,7 +65,10 @@ score_people <- local(envir = new.env(parent = asNamespace("stats")), {
     reason <- refusals(x, model)
     link <- replace(link_of(x, model), !is.na(reason), NA)
     scores <- data.frame(score = response(link))
-    if (length(model$threshold)) scores$class <- model$outcome$classes[1 + (scores$score > model$threshold + 1e-9)]
+    if (length(model$threshold)) {
+      if (anyNA(model$sd)) reason[which(abs(link) > 9)] <- "an extreme probability, from values whose units the model cannot check"
+      scores$class <- replace(model$outcome$classes[1 + (scores$score > model$threshold + 1e-9)], !is.na(reason), NA)
+    }
     if (length(model$baseline)) scores$risk <- risk_of(link, people, horizon)
     used <- take(x, TRUE, counts_in(x, model))
     cbind(scores, n_imputed = rowSums(unknown(used)), n_below_limit = rowSums(!is.na(used$limits)), reason)

@@ -24,7 +24,7 @@ from pyhoma.prepare.transform import constant_columns
 from pyhoma.reading.cells import Measurements
 from pyhoma.reading.columns import Names
 from pyhoma.reading.origin import name_of, take_rows
-from pyhoma.scoring.cohorts import check_outcome_units, scored_part
+from pyhoma.scoring.cohorts import check_outcome_units, check_time_units, scored_part
 from pyhoma.scoring.model import SignatureModel, load_model, needed_columns
 from pyhoma.scoring.model_file import Training
 from pyhoma.settings import documented
@@ -76,9 +76,17 @@ def evaluate_model(
     link = scorer.formula.link(x)
     if constant_columns(link[:, None])[0]:
         raise DataError("The model gives everybody the same score, so there is nothing to judge.")
+    if model.too_certain(link).mean() > 0.5 and not settings.confirm_units:
+        raise DataError(
+            f"In {name_of(table)}, most probabilities are all but 0 or 1, as if a column is in "
+            "other units. Check the units, and the import's log and scaling; or set confirm_units."
+        )
 
     if settings.same_outcome and not settings.confirm_units:
         check_outcome_units(cohort, _expected_median(model, link, cohort.outcome), name_of(table))
+        if baseline := model.baseline:
+            rate = baseline.hazards[-1] / np.ptp(baseline.times) * np.exp(link)
+            check_time_units(cohort, baseline.times[-1], rate, name_of(table))
 
     own_horizon = model.baseline.horizon if model.baseline and settings.same_outcome else None
     horizon = family.horizon(cohort.target, settings.horizon) if not own_horizon else None

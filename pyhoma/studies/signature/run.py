@@ -14,7 +14,7 @@ from pyhoma.prepare.prepared import TRAINING, Rules
 from pyhoma.prepare.request import Request, request
 from pyhoma.prepare.steps import take, unvarying, usable_columns
 from pyhoma.reading.columns import check_roles
-from pyhoma.scoring.cohorts import check_outcome_units, scored_part
+from pyhoma.scoring.cohorts import check_outcome_units, check_time_units, scored_part
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.settings import check_applies, documented
 from pyhoma.studies.participants import descriptions
@@ -101,7 +101,11 @@ def _scored(
         table = asked.external.get(name, asked.data)  # a test set is part of the first table
         if not samples.settings.confirm_units:
             median = float(np.median(samples.train.measured.y))
-            check_outcome_units(external[name], median, f"the {samples.called(name)}")
+            place, own = f"the {samples.called(name)}", samples.train.target
+            check_outcome_units(external[name], median, place)
+            if own.time is not None:
+                rate = (own.w @ own.y) / (own.w @ own.followed)
+                check_time_units(external[name], own.time.max(), rate, place)
         external[name], omissions = scored_part(external[name], reasons, table, name)
         left_out += omissions
     return dataclasses.replace(samples, external=external, left_out=tuple(left_out))
