@@ -16,7 +16,7 @@ import functools
 import inspect
 import reprlib
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, TypeVar, dataclass_transform
+from typing import Annotated, Any, Literal, TypeVar, cast, dataclass_transform
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -222,6 +222,11 @@ def as_dict(values: Any) -> dict[str, Any]:
 @settings
 class StudySettings:
     """What every study takes."""
+
+    # Not annotated, and so no settings: what the preparation finds in a study that lacks them.
+    cutoff = cast(float | None, None)
+    test_fraction = cast(float | None, None)
+    folds = cast(tuple[str, ...], ())
 
     outcome: Annotated[
         str,

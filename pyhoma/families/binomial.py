@@ -29,6 +29,7 @@ class Binomial(Family):
     name = "binomial"
     objective = Bernoulli()
     own_settings = ("positive", "cutoff", "threshold")
+    has_threshold = True
     metric = "auc"
     curves = MappingProxyType(
         {
@@ -43,7 +44,7 @@ class Binomial(Family):
     scarce_wording = "{} in the rarer class"
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
-        name, cutoff = settings.outcome, getattr(settings, "cutoff", None)
+        name, cutoff = settings.outcome, settings.cutoff
         looks_labelled = not has_labels(table, name, 3) or is_categorical(table[name])
         if settings.positive is not None or (cutoff is None and looks_labelled):
             return Outcome(name, self.name, two_labels(table, name, settings.positive))

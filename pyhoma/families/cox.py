@@ -34,6 +34,7 @@ class Cox(Family):
     name = "cox"
     objective = PartialLikelihood()
     own_settings = ("time", "entry", "horizon", "positive")
+    has_intercept = False
     metric = "c_index"
     curves = MappingProxyType(
         {

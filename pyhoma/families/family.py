@@ -28,6 +28,8 @@ class Family(ABC):
     name: ClassVar[Any]  # glmnet's
     objective: ClassVar[Objective]
     own_settings: ClassVar[tuple[str, ...]] = ()  # which another family refuses
+    has_intercept: ClassVar[bool] = True
+    has_threshold: ClassVar[bool] = False  # above which a model calls a person positive
     metric: ClassVar[str]  # the main measure
     curves: ClassVar[Mapping[str, Callable[[Scores], pd.DataFrame]]] = {}  # by their tables' names
     charts: ClassVar[tuple[str, ...]]  # of performance, by their names in the report

@@ -31,9 +31,10 @@ def code_labels(labels: ArrayLike, positive: Any = None, *, name: str = "labels"
             "Leave those rows out."
         )
     if len(classes) != 2:
+        remedy = " Keep the rows of two, as with where." if len(classes) > 2 else ""
         raise DataError(
             f"{name}: two classes are needed; found {len(classes)}, {reprlib.repr(classes)}."
-            + " Keep the rows of two, as with where." * (len(classes) > 2)
+            + remedy
         )
     event = _position_of_positive(classes, positive, name)
     return CodedLabels((codes == event).astype(float), classes[1 - event], classes[event])

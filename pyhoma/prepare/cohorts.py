@@ -99,7 +99,7 @@ class _Reader(Settling):
         check_roles(
             {"features": design.features, "covariates": design.names[len(design.features) :]}
         )
-        at_median = getattr(settings, "cutoff", None) is None
+        at_median = settings.cutoff is None
         cohort = self._cohort(draft, settings, outcome, columns, x, view, at_median=at_median)
         further = [s for s, role in roles_of(settings).items() if role.labels]
         columns_named = (

@@ -23,7 +23,7 @@ def set_aside(
     cohorts: dict[str, Cohort], family: "Family", settings: StudySettings
 ) -> dict[str, Cohort]:
     """Take any test set out of the training cohort in `cohorts`, and give it by its name."""
-    if not (fraction := getattr(settings, "test_fraction", None)):
+    if not (fraction := settings.test_fraction):
         return {}
     if TEST in cohorts:
         raise DataError(f"external: {TEST!r} stands for the test set here. Rename it.")
@@ -48,7 +48,7 @@ def _parted(
             "Change it, or leave it out: the nested estimate is out of sample too."
         )
     outcome = whole.outcome
-    if getattr(settings, "cutoff", None) is None:
+    if settings.cutoff is None:
         outcome = outcome.at_median_of(whole.measured.y[~aside])
 
     def part(rows: Ints, name: str) -> Cohort:

@@ -99,7 +99,7 @@ class Prepared(Generic[S]):
     @property
     def held_out(self) -> bool:
         """Whether `external` starts with a test set."""
-        return bool(getattr(self.settings, "test_fraction", None))
+        return bool(self.settings.test_fraction)
 
     def called(self, cohort: str) -> str:
         """A cohort's name in a sentence."""

@@ -58,8 +58,7 @@ class Settling:
     def _unused(self) -> Ints:
         """The positions of the columns that are not modelled, and whose name is their own."""
         s, names = self.settings, self.train.table.columns
-        used = [*s.features, *columns_in(s.covariates), *target_columns(s).values()]
-        used += columns_in(getattr(s, "folds", ()))
+        used = [*s.features, *columns_in(s.covariates), *target_columns(s).values(), *s.folds]
         return np.flatnonzero(~(names.isin(used) | names.duplicated(keep=False)))
 
     def _view(

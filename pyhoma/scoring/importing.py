@@ -204,13 +204,13 @@ def _outcome(fitted: Fitted, given: ImportSettings) -> Outcome:
         _refuse(given, ("outcome",), "a model whose family is given")
         return Outcome("", GAUSSIAN.name)
     family = FAMILIES[name]
-    if fitted.intercept is None and "time" not in family.own_settings:
+    if fitted.intercept is None and family.has_intercept:
         raise DataError(
             f"The table has no intercept, which a {family.regression} model needs. Add a row named "
             "Intercept; or leave out family, for a score that ranks people and predicts no value."
         )
-    classed = "threshold" in family.own_settings
-    return Outcome(given.outcome, name, (fitted.classes or ("0", "1")) if classed else None)
+    classes = (fitted.classes or ("0", "1")) if family.has_threshold else None
+    return Outcome(given.outcome, name, classes)
 
 
 def _formula(

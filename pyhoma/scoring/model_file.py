@@ -94,7 +94,7 @@ class _Shared(_Header, extra="forbid", allow_inf_nan=False):
             raise ValueError("the design has a name twice")
         if not set(design.logged) <= {*design.features, *design.numeric}:
             raise ValueError("a logged column is not in the design")
-        classed = "threshold" in FAMILIES[self.outcome.family].own_settings
+        classed = FAMILIES[self.outcome.family].has_threshold
         if (self.threshold is not None) != classed or (classed and self.outcome.classes is None):
             raise ValueError("a threshold and classes go with a binomial model")
         return self

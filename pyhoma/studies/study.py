@@ -16,7 +16,6 @@ from pyhoma.reading.controls import NO_PARTICIPANT
 from pyhoma.reading.quality import with_classes
 from pyhoma.results import Result
 from pyhoma.settings import StudySettings
-from pyhoma.studies import KINDS
 
 if TYPE_CHECKING:
     from pyhoma.explore.pca import Pca
@@ -46,6 +45,7 @@ class Study(Result):
     """A finished study."""
 
     kind: ClassVar[str]  # its name in the list of studies
+    trains: ClassVar[bool] = False  # whether its first cohort is a training cohort
 
     settings: StudySettings  # resolved: with `data` and `external` they give the same study
     provenance: Provenance
@@ -63,7 +63,7 @@ class Study(Result):
         """The cohort table, and any second one by outcome, under their names among the tables."""
         from pyhoma.studies.participants import descriptions
 
-        return descriptions(self.prepared, training=KINDS[self.kind].takes_external)
+        return descriptions(self.prepared, training=self.trains)
 
     @property
     def cohort_table(self) -> pd.DataFrame:

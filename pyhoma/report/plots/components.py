@@ -13,6 +13,7 @@ from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.tables import models
+from pyhoma.studies.study import Study
 from pyhoma.wording import counted
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def plot_split_errors(
 
 
 def _validated(result: Validated, model: str | None) -> tuple[list[str], Validation, int, str]:
-    if not isinstance(result, AssociationStudy):
+    if not isinstance(result, Study):
         return [], result.validation_, result.n_components_, result.loss.upper()
     known = models(result)
     name = marks.pick("model", model or result.final.name, known)

@@ -160,7 +160,7 @@ def plot_outliers(result: Pca | Study, *, ax: Axes | None = None) -> Axes:
 
 def plot_correlations(result: Correlations | AssociationStudy, *, ax: Axes | None = None) -> Axes:
     """A clustered correlation map, or a dot per column if they were correlated against one."""
-    if isinstance(result, AssociationStudy):
+    if isinstance(result, Study):
         matrix, total = result.exploration.matrix, len(result.final.model.features)
         rows = np.sort(marks.leading(matrix.iloc[0], _MOST_IN_MATRIX))
         cut = marks.cut_note(len(rows) - 1, total, "most correlated")
@@ -200,7 +200,7 @@ def plot_normal_probability(
     ax: Axes | None = None,
 ) -> Axes:
     """A column's sorted values against normal quantiles; by default the least straight column."""
-    normal = result.exploration.normality if isinstance(result, AssociationStudy) else result
+    normal = result.exploration.normality if isinstance(result, Study) else result
     table = normal.normality.sort_values("straightness", ascending=False, kind="stable")
     place = normal.names.index(marks.pick("column", column, table["column"]))
     row = normal.normality.iloc[place]

@@ -18,6 +18,7 @@ from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import annotate, label, legend, name_classes, notice
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.stages import Stage
+from pyhoma.studies.study import Study
 from pyhoma.wording import counted
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class Pattern:
     @classmethod
     def of(cls, result: Fitted, stage: str | None) -> "Pattern":
         """Of a study's stage, or of a fitted estimator."""
-        if isinstance(result, AssociationStudy):
+        if isinstance(result, Study):
             return cls.of_stage(result.stages[marks.pick("stage", stage, result.stages)])
         count = result.n_components_
         columns = {quantity: getattr(result, f"{quantity}_") for quantity in QUANTITIES}
@@ -94,7 +95,7 @@ def plot_selectivity(
     with panel(ax, 3, marks.rows_height(len(rows))) as ax:
         draw_bars(ax, pattern, quantity, rows, shared_limits([pattern], quantity, rows))
         _label_cut(ax, pattern, quantity, rows)
-        if isinstance(result, AssociationStudy):
+        if isinstance(result, Study):
             name_classes(ax, result.classes_of(pattern.features.index[rows]))
     return ax
 

@@ -21,6 +21,8 @@ class SignatureStudy(FittedSignature):
     the row. Coefficients are per SD of the training cohort, after any log.
     """
 
+    trains = True
+
     def answer(self) -> list[str]:
         return findings.answer(self)
 
