@@ -94,6 +94,10 @@ class Glmnet:
         self.names = tuple(x.columns) if hasattr(x, "columns") else None
         self._outcome = given.read_outcome(y, n, family)
         self.y = self._outcome.values
+        penalty_factors, lower_limits, upper_limits = (
+            given.in_order_of(self.names, each)
+            for each in (penalty_factors, lower_limits, upper_limits)
+        )
         by_feature = {
             "penalty_factor": given.penalty_factors_of(penalty_factors, p),
             "lower_limits": given.limits_of(lower_limits, p, "lower_limits", -1),

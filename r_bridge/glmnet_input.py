@@ -152,6 +152,17 @@ def finite_matrix(x: Any) -> Any:
     )
 
 
+def in_order_of(names: Sequence[Hashable] | None, given: Any) -> Any:
+    """A value for each feature. A Series or dict that names the columns is matched by name."""
+    labels = list(given.keys()) if hasattr(given, "keys") else []
+    if names is None or labels == list(range(len(labels))):
+        return given
+    if len(labels) != len(names) or set(labels) != set(names):
+        odd = sorted(map(str, set(labels) ^ set(names))) or "a repeated name"
+        raise InputError(f"Penalty factors and limits by name need each column once; see {odd}.")
+    return [given[name] for name in names]
+
+
 def penalty_factors_of(given: ArrayLike | None, n_features: int) -> Floats:
     """A factor for each feature. An infinite one excludes it."""
     factors = np.ones(n_features) if given is None else as_numbers(given, "penalty_factors")

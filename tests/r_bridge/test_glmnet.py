@@ -20,6 +20,13 @@ def test_the_gaussian_penalty_is_glmnets_not_scikit_learns():
     assert net.fit(1).at(1)[1] == pytest.approx([6.395, 0.477], abs=5e-4)
 
 
+def test_penalty_factors_match_columns_by_name():
+    for factors in (pd.Series({"b": 0, "a": 1}), {"b": 0, "a": 1}, pd.Series([1, 0])):
+        assert Glmnet(X, Y, penalty_factors=factors).path().nonzero(1e3) == ["b"]
+    with pytest.raises(InputError, match="each column once"):
+        Glmnet(X, Y, lower_limits=pd.Series({"a": 0, "c": 0}))
+
+
 def test_prediction_matches_columns_by_name():
     path = Glmnet(X, Y, alpha=0.5).fit(1, threshold=1e-14)
     swapped = pd.DataFrame({"b": [9], "other": ["text"], "a": [1]})
