@@ -42,6 +42,8 @@ def assert_matches_r(
     __tracebackhide__ = True  # pytest shows the caller's line
     if not (rtol >= 0 and atol >= 0):
         raise ValueError(f"rtol and atol must be 0 or more; got {rtol!r} and {atol!r}.")
+    if isinstance(seed, Session) and sample_kind != "rejection":
+        raise ValueError("Give sample_kind to the Session, whose random stream this call uses.")
     r = seed if isinstance(seed, Session) else Session(seed, sample_kind)
     try:
         found = _compare(value, r.eval(code, **values), "", rtol, atol)

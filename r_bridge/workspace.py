@@ -65,9 +65,9 @@ class Session:
         return self._run("session_eval", code=code, values=values)
 
     def source(self, path: StrPath, /, **values: Any) -> Any:
-        """As `eval`, for a script in UTF-8."""
-        file = Path(path).expanduser().resolve(strict=True)
-        return self._run("session_eval", code=None, values=values, file=file)
+        """Run a script in UTF-8 at R's top level, with `values` there until it ends."""
+        code = Path(path).expanduser().read_text(encoding="utf-8-sig")
+        return self._run("session_source", code=code, values=values)
 
     def __getitem__(self, name: str) -> Any:
         if not (found := self._run("session_get", name=name)):

@@ -41,6 +41,22 @@ def test_assignments_stay_and_given_values_do_not(one_r, tmp_path):
         one_r["n"]
 
 
+def test_a_script_shares_its_objects_with_those_that_it_sources(one_r, tmp_path):
+    (tmp_path / "helper.R").write_text("scaled <- function() k * x")
+    (tmp_path / "main.R").write_text("k <- 3\r\nsource(helper)\r\nscaled()", encoding="utf-8-sig")
+    one_r.eval("k <- x <- 100")
+    assert one_r.source(tmp_path / "main.R", x=2, helper=tmp_path / "helper.R") == 6
+    assert list(one_r.eval("c(k, x, exists('helper'))")) == [3, 100, 0]
+
+
+def test_a_model_is_fitted_again_on_its_own_data(one_r):
+    one_r.eval("data <- mtcars[1:9, ]")
+    fit = one_r.call("lm", one_r.eval("mpg ~ wt"), data=one_r["mtcars"])
+    assert one_r.call("nobs", one_r.call("update", fit, one_r.eval(". ~ . + hp"))) == 32
+    assert one_r.eval("nobs(update(fit, . ~ 1))", fit=fit) == 32
+    one_r.eval("rm(data)")
+
+
 def test_a_handle_is_indexed_exactly_passed_back_and_freed(one_r):
     fit = one_r.call("lm", one_r.eval("mpg ~ wt"), data=one_r["mtcars"])
     assert fit["rank"] == fit[3] == 2 and "rank" in fit and len(list(fit)) == len(fit)
@@ -64,6 +80,15 @@ def test_names_are_not_code_and_keywords_may_be_snake_case(one_r):
     cv = one_r.call("glmnet::cv.glmnet", x, x[:, 0], type_measure="mae", penalty_factor=[1, 0, 1])
     assert list(cv["name"].index) == ["mae"]
     assert cv["glmnet.fit"]["beta"].toarray()[1, 0] != 0
+    fit = one_r.eval("lm(mpg ~ wt, mtcars)")
+    assert one_r.call("summary", fit, correlation=True, symbolic_cor=True)["symbolic.cor"]
+    assert one_r.call("sapply", [[1, None]], "mean", na_rm=True) == 1
+    assert len(one_r.call("rep", 1, length_out=3)) == 3
+    passes_on = one_r.eval("function(...) names(list(...))")
+    assert passes_on(penalty_factor=1) == "penalty.factor"
+    with pytest.warns(RWarning, match="no argument penalty_factors"):
+        passes_on(penalty_factors=1)
+    assert list(one_r.call("data.frame", a_b=1, check_names=False)) == ["a_b"]
 
 
 def test_errors_warnings_and_printing_reach_python(one_r, capsys):
