@@ -23,6 +23,11 @@ def shortened(text: object, most: int) -> str:
     return f"{line[: most // 2]}…{line[most // 2 + 1 - most :]}"
 
 
+def capitalised(text: str) -> str:
+    """With a capital first letter. The others keep their case, as in 'Per SD'."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str) -> str:
     """'1 row', or '1,200 rows'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -17,13 +17,12 @@ from pyhoma.reading.columns import Names, fold
 from pyhoma.reading.controls import Controls, controls_in
 from pyhoma.reading.grid import ROW_NAME
 from pyhoma.reading.origin import REAL_VALUES, Origin, name_of, origin_of
-from pyhoma.reading.quality import cv_of, quality_table, with_classes, with_undetected
+from pyhoma.reading.quality import HIGH_CV, cv_of, quality_table, with_classes, with_undetected
 from pyhoma.reading.spellings import Cells
 from pyhoma.results import Result
 from pyhoma.wording import joined, listing
 
 _SKEWED = 2  # above which a log is worth a thought
-_HIGH_CV = 0.3
 _FEW = 10  # distinct values, up to which a column is taken for categories
 _CLASS_NAMES = ("outcome", "class", "group", "diagnosis", "status", "label", "phenotype")
 _TURNED = (
@@ -85,8 +84,8 @@ class Inspection(Result):
             f"Skew above {_SKEWED}, which log may tame": table["skew"] > _SKEWED,
         }
         if "qc_cv" in table:
-            high = table["qc_cv"] > _HIGH_CV
-            remarks[f"A CV above {_HIGH_CV:.0%} in the QC samples ({high.sum():,}), for max_cv"] = (
+            high = table["qc_cv"] > HIGH_CV
+            remarks[f"A CV above {HIGH_CV:.0%} in the QC samples ({high.sum():,}), for max_cv"] = (
                 high
             )
         return [

@@ -14,6 +14,7 @@ from pyhoma.report import plots
 from pyhoma.report.canvas import figure_of
 from pyhoma.report.page import Chart, Items, Part, Section, Table, page_files
 from pyhoma.spreadsheet import csv_bytes
+from pyhoma.wording import capitalised
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -149,7 +150,7 @@ def _sources() -> Items:
 
 def _table(title: str, frame: pd.DataFrame, caption: str, csv: str) -> Table:
     shares = {name: frame[name].map("{:.1f}".format) for name in frame.select_dtypes(float)}
-    headings = {name: name[0].upper() + name[1:].replace("_", " ") for name in frame}
+    headings = {name: capitalised(name.replace("_", " ")) for name in frame}
     return Table(title, frame.assign(**shares).rename(columns=headings), caption, csv)
 
 

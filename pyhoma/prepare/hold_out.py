@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
 from pyhoma.prepare.independence import FEWEST_GROUPS
 from pyhoma.prepare.prepared import TEST, TRAINING, Cohort
-from pyhoma.prepare.steps import take
-from pyhoma.resampling import group_codes, stratified_share
+from pyhoma.resampling import stratified_share
 from pyhoma.rng import RRandom
 from pyhoma.settings import StudySettings
 
@@ -50,21 +48,9 @@ def _parted(
     outcome = whole.outcome
     if settings.cutoff is None:
         outcome = outcome.at_median_of(whole.measured.y[~aside])
-
-    def part(rows: Ints, name: str) -> Cohort:
-        some = dataclasses.replace(
-            whole,
-            rows=whole.rows[rows],
-            x=take(whole.x, rows),
-            measured=whole.measured.take(rows),
-            groups=None if whole.groups is None else group_codes(whole.groups[rows]),
-            labels={column: group_codes(codes[rows]) for column, codes in whole.labels.items()},
-            follow_up={kind: values[rows] for kind, values in whole.follow_up.items()},
-            described=whole.described.iloc[rows],
-        )
-        return _with_outcome(some, outcome, family, name)
-
-    return part(np.flatnonzero(~aside), "training cohort"), part(np.flatnonzero(aside), "test set")
+    train, test = (whole.take(np.flatnonzero(rows)) for rows in (~aside, aside))
+    train = _with_outcome(train, outcome, family, "training cohort")
+    return train, _with_outcome(test, outcome, family, "test set")
 
 
 def _with_outcome(cohort: Cohort, outcome: "Outcome", family: "Family", name: str) -> Cohort:

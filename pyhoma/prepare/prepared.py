@@ -14,6 +14,7 @@ from pyhoma.prepare.design import Design
 from pyhoma.prepare.steps import take
 from pyhoma.provenance import Omission, Provenance, python_versions
 from pyhoma.reading.cells import Measurements
+from pyhoma.resampling import group_codes
 from pyhoma.settings import StudySettings, as_dict
 from pyhoma.target import Target
 from pyhoma.wording import counted
@@ -73,6 +74,20 @@ class Cohort:
         if self.groups is None:
             return counted(len(self.rows), "participant")
         return f"{len(self.rows):,} observations in {counted(self.groups.max() + 1, 'group')}"
+
+    def take(self, rows: Ints) -> Self:
+        """The participants at these positions, with their groups and labels numbered anew."""
+        return dataclasses.replace(
+            self,
+            rows=self.rows[rows],
+            x=take(self.x, rows),
+            measured=self.measured.take(rows),
+            target=self.target.take(rows),
+            groups=None if self.groups is None else group_codes(self.groups[rows]),
+            labels={column: group_codes(codes[rows]) for column, codes in self.labels.items()},
+            follow_up={kind: values[rows] for kind, values in self.follow_up.items()},
+            described=self.described.iloc[rows],
+        )
 
 
 @dataclass(frozen=True, eq=False)

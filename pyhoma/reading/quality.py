@@ -14,6 +14,7 @@ from pyhoma.reading.columns import Names
 from pyhoma.reading.controls import controls_in, qc_cv
 from pyhoma.reading.spellings import NUMBER
 
+HIGH_CV = 0.3  # the customary bound in untargeted work
 _NAMING = ("feature", "column", "variable", "Feature", "Column")
 
 

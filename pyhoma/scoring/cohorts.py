@@ -11,7 +11,6 @@ from pyhoma.arrays import Floats
 from pyhoma.errors import DataError
 from pyhoma.families import FAMILIES
 from pyhoma.prepare.prepared import Cohort
-from pyhoma.prepare.steps import take
 from pyhoma.provenance import Omission
 from pyhoma.reading.origin import name_of, row_names
 from pyhoma.scoring.ranges import FEW
@@ -38,18 +37,9 @@ def scored_part(
         Omission("rows", f"no score ({reason})", row_names(named, (reasons == reason).values), name)
         for reason in reasons.dropna().unique()
     ]
-    measured, outcome = cohort.measured.take(rows), cohort.outcome
-    return dataclasses.replace(
-        cohort,
-        rows=cohort.rows[rows],
-        x=take(cohort.x, rows),
-        measured=measured,
-        target=FAMILIES[outcome.family].target(outcome, measured, name_of(table)),
-        groups=None if cohort.groups is None else pd.factorize(cohort.groups[rows])[0],
-        labels={name: codes[rows] for name, codes in cohort.labels.items()},
-        follow_up={name: values[rows] for name, values in cohort.follow_up.items()},
-        described=cohort.described.iloc[rows],
-    ), omissions
+    part, outcome = cohort.take(rows), cohort.outcome
+    target = FAMILIES[outcome.family].target(outcome, part.measured, name_of(table))
+    return dataclasses.replace(part, target=target), omissions
 
 
 def check_outcome_units(cohort: Cohort, expected: float, place: str) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyhoma.arrays import Floats, Ints, Mask
+from pyhoma.models.projection import USED_UP
 
 _MOST_PRODUCTS = 4_000_000  # cells of the table of pairwise products
-_USED_UP = 1e-7  # of a direction's length, as in R's lm
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def whitened(x: Floats, *, intercept: bool) -> tuple[Floats, Floats]:
     largest = np.abs(centred).max(axis=0, initial=0)
     scales = np.where(largest > 0, largest, 1)
     directions, sizes, turn = np.linalg.svd(centred / scales, full_matrices=False)
-    kept = sizes > _USED_UP * sizes.max(initial=0)
+    kept = sizes > USED_UP * sizes.max(initial=0)
     root = np.sqrt(len(x))
     slopes = turn[kept].T * (root / sizes[kept]) / scales[:, None]
     columns, back = directions.T[kept] * root, np.vstack([-(centre + x[0]) @ slopes, slopes])

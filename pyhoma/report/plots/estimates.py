@@ -14,6 +14,7 @@ from pyhoma.report.canvas import grid, panel
 from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import annotate, label, legend, notice
 from pyhoma.studies.scan.result import FDR, NO_CLASS, ScanStudy, adjusted_for, by_evidence
+from pyhoma.wording import capitalised
 
 _ALL_SHOWN = 330  # features in a forest plot, and past that only the leading ones
 _LEADING = 45
@@ -150,8 +151,7 @@ def _outcome(study: ScanStudy, given: str | None) -> str:
 
 
 def _axis_name(study: ScanStudy, outcome: str) -> str:
-    measure = study.measure(outcome)
-    return f"{measure[0].upper()}{measure[1:]} per SD"
+    return f"{capitalised(study.measure(outcome))} per SD"
 
 
 def _forest(

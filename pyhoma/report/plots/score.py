@@ -9,9 +9,10 @@ from pyhoma.report.plots import marks
 from pyhoma.report.plots.lettering import label, legend
 from pyhoma.studies.evaluation.associations import ADJUSTED, UNADJUSTED
 from pyhoma.studies.evaluation.result import EvaluationStudy
+from pyhoma.wording import capitalised
 
 _STYLES = {UNADJUSTED: (marks.GREY, "s"), ADJUSTED: (marks.BLUE, "o")}
-_WIDE = 30  # a span of ratios past which only powers of ten are marked
+_TICKS = {30: (1,), 4: (1, 2, 5), 0: (1, 1.5, 2, 3, 5, 7)}  # by the span of the ratios
 
 
 def plot_score_associations(study: EvaluationStudy, *, ax: Axes | None = None) -> Axes:
@@ -19,7 +20,7 @@ def plot_score_associations(study: EvaluationStudy, *, ax: Axes | None = None) -
     effects = study.effects
     terms, stages = effects["term"].unique(), effects["stage"].unique()
     with panel(ax, 3.0, 0.35 * len(terms)) as ax:
-        marks.name_rows(ax, [term[0].upper() + term[1:] for term in terms])
+        marks.name_rows(ax, [capitalised(term) for term in terms])
         entries = []
         for place, stage in enumerate(stages):
             rows, (colour, marker) = effects[effects["stage"] == stage], _STYLES[stage]
@@ -31,17 +32,11 @@ def plot_score_associations(study: EvaluationStudy, *, ax: Axes | None = None) -
         if study.family.ratio:
             ax.set_xscale("log")
             low, high = ax.get_xlim()
-            steps = (
-                (1,)
-                if high > _WIDE * low
-                else (1, 2, 5)
-                if high > 4 * low
-                else (1, 1.5, 2, 3, 5, 7)
-            )
+            steps = next(steps for span, steps in _TICKS.items() if high >= span * low)
             ax.xaxis.set_major_locator(LogLocator(subs=steps))
             ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             ax.xaxis.set_minor_formatter(NullFormatter())
-        label(ax, study.effect_name[0].upper() + study.effect_name[1:])
+        label(ax, capitalised(study.effect_name))
         if len(stages) > 1:
             legend(ax, entries)
     return ax

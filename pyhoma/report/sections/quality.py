@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from pyhoma.reading.annotations import classes_in
-from pyhoma.reading.quality import with_classes
+from pyhoma.reading.quality import HIGH_CV, with_classes
 from pyhoma.report.page import Section, Table
 from pyhoma.studies.study import Study
 from pyhoma.wording import counted
 
 _HEADINGS = {"missing": "Missing, %", "below_limit": "Below the limit, %", "qc_cv": "CV in QC, %"}
-_HIGH_CV = 0.3  # the customary bound in untargeted work
 
 
 def quality(study: Study) -> Section:
@@ -24,7 +23,7 @@ def quality(study: Study) -> Section:
     if (cv := table["qc_cv"].dropna()).size:
         text += (
             f" In the QC samples the median CV was {cv.median():.1%}, and "
-            f"{counted(int((cv > _HIGH_CV).sum()), 'feature')} had a CV above {_HIGH_CV:.0%}."
+            f"{counted(int((cv > HIGH_CV).sum()), 'feature')} had a CV above {HIGH_CV:.0%}."
         )
     shares = table[list(_HEADINGS)].dropna(axis=1, how="all")
     shown = (

@@ -11,6 +11,7 @@ from pyhoma.errors import DataError
 from pyhoma.explore.significance import q_values
 from pyhoma.families import FAMILIES
 from pyhoma.limits import MAX_SUBGROUPS, check_limit
+from pyhoma.measures.intervals import LEVEL
 from pyhoma.models.regressions.each_feature import Slopes, Status, regress_each
 from pyhoma.prepare.prepared import Prepared
 from pyhoma.prepare.steps import transformed_whole
@@ -19,7 +20,6 @@ from pyhoma.settings import columns_in
 from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.scan.settings import OneOutcome
 
-LEVEL = 0.95
 _PROBLEMS = {
     Status.FITTED: "",
     Status.TOO_FEW: "too few participants, groups or events",
