@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from pyhoma.arrays import Floats, Mask
+from pyhoma.arrays import Floats, Ints, Mask
 from pyhoma.prepare.transform import standardise
 
 # A variable with less than this share of its sum of squares left is used up.
 _USED_UP = 1e-11
 _BLOCK_CELLS = 10_000_000
+_MANY_DUMMIES = 20
 
 
 class Coefficients(NamedTuple):
@@ -29,6 +30,10 @@ def correlate(x: Floats, y: Floats | None, z: Floats, *, ranks: bool) -> Coeffic
     """
     if not (rows := ~np.isnan(z).any(axis=1)).all():
         return correlate(x[rows], None if y is None else y[rows], z[rows], ranks=ranks)
+    if y is not None and z.shape[1] > _MANY_DUMMIES:
+        levels = _levels(z)
+        if len(dummies := np.unique(levels[levels >= 0])) > _MANY_DUMMIES:
+            return _within_levels(x, y, np.delete(z, dummies, axis=1), levels, ranks=ranks)
     return _spearman(x, y, z) if ranks else _pearson(x, y, z)
 
 
@@ -37,6 +42,40 @@ def p_values(r: Floats, df: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.abs(r) * np.sqrt(df / ((1 - r) * (1 + r)))
     return np.where(df > 0, 2 * special.stdtr(df, -t), np.nan)
+
+
+def _levels(z: Floats) -> Ints:
+    """Of dummies that exclude each other, the rarest first, the one that each row has, or -1."""
+    marked = z > z.min(axis=0, initial=np.inf)
+    is_dummy = (marked == (z == z.max(axis=0, initial=-np.inf))).all(axis=0)
+    levels = np.full(len(z), -1)
+    for j in np.argsort(marked.sum(axis=0)):
+        if is_dummy[j] and (levels[marked[:, j]] < 0).all():
+            levels[marked[:, j]] = j
+    return levels
+
+
+def _within_levels(x: Floats, y: Floats, z: Floats, levels: Ints, *, ranks: bool) -> Coefficients:
+    """Centre within levels, as sweeping out their dummies costs the cube of their number."""
+    found = np.full((3, x.shape[1], y.shape[1]), np.nan)
+    order = np.argsort(levels)
+    for j, column in enumerate(y.T):
+        alike: dict[bytes, list[int]] = {}
+        for i, missing in enumerate(missings := np.isnan(x.T + column)):
+            alike.setdefault(missing.tobytes(), []).append(i)
+        for some in alike.values():
+            if not len(rows := order[~missings[some[0], order]]):
+                found[1, some, j] = 0
+                continue
+            values = np.column_stack([x[:, some], column, z])[rows]
+            values = standardise(_ranker(values.T)(None).T if ranks else values)[0]
+            _, starts, counts = np.unique(levels[rows], return_index=True, return_counts=True)
+            values -= np.repeat(np.add.reduceat(values, starts) / counts[:, None], counts, axis=0)
+            left, right, others = np.split(values, [len(some), len(some) + 1], axis=1)
+            basis, sizes, _ = np.linalg.svd(others, full_matrices=False)
+            r, n, df = _complete(left, right, basis[:, sizes**2 > _USED_UP * len(rows)])
+            found[:, some, j] = np.hstack([r, n, df - (len(counts) - 1)]).T
+    return Coefficients(*found)
 
 
 def _pearson(x: Floats, y: Floats | None, z: Floats) -> Coefficients:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyhoma import DataError, correlations, simulate_cohorts
+from pyhoma.explore import pairwise
 from pyhoma.explore.correlation import clustered
 from validation import real_data
 from validation.gaps import with_gaps
@@ -129,3 +130,22 @@ def test_hundreds_of_dummies_take_out_each_level_s_mean(method):
     pair = pair.rank() if method == "spearman" else pair
     within = pair - pair.groupby(level).transform("mean")
     assert found["r"].item() == pytest.approx(within["x0"].corr(within["x1"]))
+
+
+@pytest.mark.parametrize("ranks", [False, True])
+def test_a_covariate_with_many_levels_is_not_swept_out_level_by_level(monkeypatch, ranks):
+    random = np.random.default_rng(1)
+    school, sex = random.integers(30, size=120), random.integers(2, size=120)
+    of_school = random.normal(size=30)[school]
+    z = np.column_stack([sex, of_school, random.normal(size=120), np.eye(30)[school, 1:] * 3 - 1])
+    values = with_gaps(random.normal(size=(120, 5)).round(1) + of_school[:, None], 0.1, 1)
+    values[school == 3, 0], values[:, 1], values[:, 2] = np.nan, np.nan, of_school
+    x, y = values[:, :4], values[:, 3:]
+    with monkeypatch.context() as patch:
+        patch.setattr(pairwise, "_MANY_DUMMIES", 100)
+        expected = pairwise.correlate(x, y, z, ranks=ranks)
+    monkeypatch.delattr(pairwise, "_sweep")
+    found = pairwise.correlate(x, y, z, ranks=ranks)
+    np.testing.assert_allclose(found.r, expected.r, atol=1e-10)
+    np.testing.assert_array_equal(found.n, expected.n)
+    np.testing.assert_array_equal(found.df[found.n > 0], expected.df[found.n > 0])
