@@ -145,7 +145,10 @@ def _format_table(file: TableFile, folder: Path) -> dict[str, Any]:
 def _relative(path: Path, folder: Path) -> str:
     path, folder = path.parent.resolve() / path.name, folder.resolve()
     same_drive = path.drive == folder.drive
-    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+    relative = Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+    if relative != relative.encode(errors="replace").decode():
+        raise DataError(f"A study file cannot hold {relative!r}, which is not UTF-8. Rename it.")
+    return relative
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

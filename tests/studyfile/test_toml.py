@@ -104,3 +104,11 @@ def test_a_version_1_file_of_the_published_protocol_runs(r, tmp_path):
     )
     settings = read_plan(tmp_path / "study.toml").run().settings
     assert (settings.protocol, settings.groups, settings.n_runs) == ("published", False, 2)
+
+
+@pytest.mark.posix
+def test_a_path_that_is_not_utf8_is_named():
+    plan = read_plan(HERE / "associations-v1.toml")
+    table = dataclasses.replace(plan.table, path=HERE / "caf\udce9.csv")
+    with pytest.raises(DataError, match=r"caf.*not UTF-8"):
+        format_plan(dataclasses.replace(plan, table=table), HERE)
