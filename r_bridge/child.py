@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, cast
 
@@ -36,12 +36,9 @@ class Child:
     def __init__(
         self, command: Sequence[StrPath], environment: Mapping[str, str], cwd: StrPath | None = None
     ) -> None:
-        folder = _temporary_root() / f"r-bridge-{secrets.token_hex(8)}"
         self._cancelled = False
         with _lock, contextlib.ExitStack() as undo:
-            self._lifeline = _start_guard(folder, undo)
-            folder.mkdir(mode=0o700)
-            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            folder, self._lifeline = _guarded_folder(undo)
             self._log = undo.enter_context(tempfile.TemporaryFile(dir=folder))
             self._process = subprocess.Popen(
                 command,
@@ -91,8 +88,16 @@ class Child:
             self.stdin.close()
 
 
-def _start_guard(folder: Path, undo: contextlib.ExitStack) -> IO[bytes]:
-    """Start the guard of `folder`, and give its standard input."""
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that goes even if this process is killed."""
+    with contextlib.ExitStack() as undo:
+        yield _guarded_folder(undo)[0]
+
+
+def _guarded_folder(undo: contextlib.ExitStack) -> tuple[Path, IO[bytes]]:
+    """A new folder, and the standard input of its guard."""
+    folder = _temporary_root() / f"r-bridge-{secrets.token_hex(8)}"
     guard = subprocess.Popen(
         [sys.executable, "-I", "-S", _GUARD, folder],
         bufsize=0,
@@ -104,7 +109,9 @@ def _start_guard(folder: Path, undo: contextlib.ExitStack) -> IO[bytes]:
     )
     undo.enter_context(guard)
     undo.callback(guard.kill)
-    return cast(IO[bytes], guard.stdin)
+    folder.mkdir(mode=0o700)
+    undo.callback(shutil.rmtree, folder, ignore_errors=True)
+    return folder, cast(IO[bytes], guard.stdin)
 
 
 def _temporary_root() -> Path:

@@ -6,7 +6,6 @@ anew from the study file, in a folder of its own.
 
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,6 +26,7 @@ from pyhoma.studies.study import Study
 from pyhoma.studyfile.copies import read_copy
 from pyhoma.studyfile.plan import Plan
 from pyhoma.studyfile.toml import STUDY_FILE, read_plan
+from r_bridge.child import scratch_folder
 from r_bridge.rscript import run_script
 from r_bridge.runtime import find_r
 
@@ -86,8 +86,7 @@ def _copies_in(folder: Path, plan: Plan) -> list[str]:
 
 def _run_r(files: Mapping[str, bytes]) -> dict[str, list[Sheet]]:
     """R's tables by name. A file such as features.tests.csv holds a further part of `features`."""
-    with tempfile.TemporaryDirectory(prefix="pyhoma-verify-") as scratch, track("Plain R", 1):
-        folder = Path(scratch)
+    with scratch_folder() as folder, track("Plain R", 1):  # it holds participants' data
         for name, content in files.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)

@@ -7,9 +7,11 @@ import itertools
 import json
 import os
 import signal
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -157,3 +159,15 @@ def test_a_table_that_is_open_elsewhere_is_named(tmp_path):
     with (tmp_path / "tables/a.csv").open(), pytest.raises(DataError, match=r"Close .*a\.csv"):
         write_folder(tmp_path, NEW)
     assert results(tmp_path) == OLD
+
+
+@pytest.mark.posix
+def test_the_data_that_verify_hands_to_r_go_when_it_is_killed():
+    code = (
+        "import os; from pyhoma.crosscheck import verify\n"
+        "verify.run_script = lambda _, cwd: print(cwd, flush=True) or os.kill(os.getpid(), 9)\n"
+        "verify._run_r({'participants/data.rds': b'people'})"
+    )
+    killed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert killed.returncode == -9, killed.stderr
+    wait_until(lambda: not Path(killed.stdout.strip()).exists())
