@@ -16,7 +16,7 @@ from pyhoma.prepare.design import Design, find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.guards import batches, copies, logs, people
 from pyhoma.prepare.guards.profiles import Adjustment, profiles, some_rows, spread_over, tamed
-from pyhoma.prepare.guards.sources import sources_of
+from pyhoma.prepare.guards.sources import ends_of, sources_of
 from pyhoma.prepare.guards.wild import wild_rows
 from pyhoma.reading.cells import Measurements, labels, meanings, scan
 from pyhoma.reading.origin import REAL_VALUES, locate
@@ -99,9 +99,11 @@ def sources(
     others = meanings(table.iloc[:, spread_over(places, _UNUSED)].iloc[rows]).values
     others = np.where(np.isinf(others), np.nan, others)
     x = np.hstack([view.features[rows], view.numeric[rows], others])
-    found = np.zeros(x.shape[1], dtype=bool)
-    for y in [target.y] if target.time is None else [target.y, target.followed]:
-        found |= sources_of(y[rows], x, view.adjustment.take(rows))
+    adjustment = view.adjustment.take(rows)
+    found = sources_of(target.y[rows], x, adjustment)
+    if target.time is not None:
+        found |= sources_of(target.followed[rows], x, adjustment)
+        found |= ends_of(target.followed[rows], x, np.arange(len(design.features), x.shape[1]))
     for name in itertools.compress(design.numeric, found[len(design.features) :]):
         if name not in named:
             raise DataError(

@@ -196,3 +196,9 @@ def test_a_model_with_no_reference_is_not_judged_on_other_units():
     )
     with pytest.raises(DataError, match="all but 0 or 1"):
         evaluate_model(model, cohort().eval("x0 = x0 * 1000"), outcome="event")
+
+
+def test_an_age_at_exit_gives_the_time_away_and_is_no_feature(r):
+    table = cohort().eval("x_exit = age + years")
+    study = quick(table, family="cox", outcome="event", time="years", covariates=["age"])
+    assert "x_exit" not in study.prepared.design.features

@@ -32,6 +32,15 @@ def sources_of(y: Floats, x: Floats, adjustment: Adjustment) -> Mask:
     return found
 
 
+def ends_of(duration: Floats, x: Floats, suspects: Ints) -> Mask:
+    """Two columns, such as ages, that a duration is the difference of. Neither need be like it."""
+    found = np.zeros(x.shape[1], dtype=bool)
+    with np.errstate(all="ignore"):
+        strongest = np.argsort(-np.nan_to_num(np.abs(_correlations(duration, x))))[: 5 * _MOST]
+        found[_in_pairs(duration, x, np.union1d(strongest, suspects))] = True
+    return found
+
+
 def _alone(y: Floats, x: Floats, likely: Ints, adjustment: Adjustment) -> Ints:
     values = np.column_stack([y, x[:, likely]])
     plain, adjusted = np.zeros((2, len(likely)))
