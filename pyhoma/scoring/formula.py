@@ -120,16 +120,20 @@ class Formula:
         centre, weights = scaling[0][used], (coefficients / scaling[1])[used]
         transform = Transform.learn(x, design)
         values, sd = transform.apply(x, in_place=True), rounding.three_digits(scaling[1][used])
+        # Where all but one or two people have one value, the SD would tell theirs.
+        lone = design.is_feature & _nearly_constant(values)
+        sd = np.where(lone, rounding.unit_below(sd), sd)
+        coefficients = np.where(lone, weights * sd, coefficients[used])
         mean, of_logs = rounding.coarse_mean(centre, sd), ends_as_log(design)
         mean[of_logs] = rounding.coarse_log_mean(centre[of_logs], sd[of_logs])
         return cls(
             design=design,
             intercept=float(intercept - weights @ centre),
             weights=weights,
-            coefficients=coefficients[used],
+            coefficients=coefficients,
             mean=mean,
             sd=sd,
-            ranges=ranges.within(_swamping(design, coefficients[used], values, mean, sd)),
+            ranges=ranges.within(_swamping(design, coefficients, values, mean, sd)),
             limits=_coarse(transform.limits, np.where(design.is_logged, -design.offset, 0.0)),
             imputer=Factors.learn(values, mean, sd),
             signature_mean=float((weights * centre)[design.is_feature].sum()),
@@ -255,6 +259,12 @@ class Formula:
 def ends_as_log(design: Design) -> Mask:
     """The columns whose last transform is the log."""
     return design.is_logged & ~design.marking(design.ranked)
+
+
+def _nearly_constant(values: Floats) -> Mask:
+    above, below = values > np.fmin.reduce(values), values < np.fmax.reduce(values)
+    nearly: Mask = np.minimum(above.sum(axis=0), below.sum(axis=0)) <= 2
+    return nearly
 
 
 def _swamping(

@@ -229,3 +229,13 @@ def test_a_very_variable_feature_cannot_swamp_the_score(r, tmp_path):
     assert "implausible value of x0" in study.model.score_table(person)["reason"][0]
     assert not np.isnan(study.model.predict(table)).any()
     assert_agrees(study, tmp_path)
+
+
+def test_a_feature_that_one_person_has_does_not_give_their_value_away(r, tmp_path):
+    table = TRAIN[:80].assign(x6=0.0)
+    table.loc[7, ["x6", "y"]] = 123.456, 3
+    study = quick(table, family="gaussian", log=[])
+    formula = study.model.formula
+    assert formula.design.names[-1] == "x6"
+    assert formula.coefficients[-1] / formula.weights[-1] == pytest.approx(10) == formula.sd[-1]
+    assert_agrees(study, tmp_path)

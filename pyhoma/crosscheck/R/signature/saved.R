@@ -59,6 +59,11 @@ saved_model <- function(fit, x = fit$x) {
   step <- three_digits(steps$detection_limits$step)
   unit <- unit_below(pmin(step, ifelse(bound > 0, bound, abs(bound + design$offset * logged)) / 2))
   sd <- three_digits(fit$sd[used])
+  values <- transformed(x, steps)
+  # Where all but one or two people have one value, the SD would tell theirs.
+  lone <- is_feature(x) & apply(values, 2, function(v) min(sum(na.omit(v) > min(v, na.rm = TRUE)), sum(na.omit(v) < max(v, na.rm = TRUE))) <= 2)
+  sd[lone] <- unit_below(sd[lone])
+  model$coefficients[lone] <- (weights * sd)[lone]
   mean <- coarse_mean(fit$mean[used], sd)
   of_logs <- logged & !model$columns %in% names(steps$curves)
   mean[of_logs] <- coarse_log_mean(fit$mean[used][of_logs], sd[of_logs])
@@ -67,7 +72,6 @@ saved_model <- function(fit, x = fit$x) {
   reach <- pmax(sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 20)
   ends[2, bare] <- pmin(ends[2, bare], outwards(pmax(mean + sd * reach, 5 * mean)[bare], 1))
   # So could a logged one, if it varies much. An end that training values pass is left alone.
-  values <- transformed(x, steps)
   reach <- pmax(sd * pmax(2 * sqrt(sum(model$coefficients^2)) / abs(model$coefficients), 6), log(20))
   for (j in which(is_feature(x) & of_logs & reach <= 100)) {
     if (min(values[, j], na.rm = TRUE) >= mean[j] - reach[j]) ends[1, j] <- max(ends[1, j], outwards(exp(mean[j] - reach[j]), -1))
