@@ -47,6 +47,8 @@ def skewed_features(values: Floats, positive: Mask, adjustment: Adjustment) -> M
         straightened = _straightens(np.median([raw], 1), np.median([logged], 1), least)[0]
         if straightened and np.median(_gain(panel, adjustment)) > 0:
             bent = (-logged > np.maximum(_CLEAR, _rare(columns) * error)) & (-logged > raw)
+            if bent.any():  # The middle of a log-normal sample can look so by chance.
+                bent[bent] = _gain(values[:, columns[bent]], adjustment) < 0
             chosen[columns[~bent]] = True
             return chosen
     columns = columns[_straightens(raw, logged, np.maximum(_CLEAR, _rare(columns) * error))]
