@@ -160,6 +160,11 @@ class Kind(Enum):
     CODED = "decision", "{outcome} was taken as 1 for {positive!r} and 0 for {negative!r}."
 
     # The scan
+    TWO_VALUES = (
+        "decision",
+        "{outcome} has two values, and was modelled by linear regression. family='binomial' gives "
+        "odds ratios.",
+    )
     IN_NO_SUBGROUP = "detail", "Participants who miss {column} ({count:,}) are in no subgroup."
 
     # The signature

@@ -19,6 +19,9 @@ from pyhoma.measures.scores import Scores
 from pyhoma.models.regressions.likelihoods import Likelihood, Linear
 from pyhoma.prepare.ranks import normal_scores
 from pyhoma.prepare.transform import constant_columns
+from pyhoma.prepare.transform import is_categorical
+from pyhoma.reading.cells import has_labels
+from pyhoma.reading.origin import locate
 from pyhoma.target import Target
 
 _BINS = 4
@@ -36,6 +39,15 @@ class Gaussian(Family):
 
     def define(self, table: pd.DataFrame, settings: Any) -> Outcome:
         name, offset = settings.outcome, log_offset_of(settings)
+        if (
+            table[name].dtype.kind != "b"
+            and is_categorical(table[name])
+            and not has_labels(table, name, 3)
+        ):
+            raise DataError(
+                f"{locate(table, name)} holds labels. For two classes, set family='binomial' and "
+                "name the cases' label in positive."
+            )
         return Outcome(name, self.name, log_offset=offset, ranked=name in settings.inverse_normal)
 
     def target(self, outcome: Outcome, measured: Target, place: str) -> Target:

@@ -162,3 +162,38 @@ def test_the_cohort_table_is_split_by_a_binary_outcome():
 def test_bad_choices_are_refused(keywords, message):
     with pytest.raises(DataError, match=message):
         scan(**keywords)
+
+
+def test_the_answer_counts_participants_and_events():
+    table = followed()
+    assert f"In 120 participants with {table['Event'].sum()} events" in scan(**COX).answer()[0]
+
+
+def test_a_linear_scan_of_two_values_says_so_and_labels_get_the_remedy():
+    assert "Event has two values, and was modelled by linear" in scan(outcome="Event").summary()
+    with pytest.raises(DataError, match="set family='binomial'"):
+        scan(outcome="Sex")
+
+
+def test_a_subgroup_that_is_too_small_is_named():
+    table = followed()
+    table.loc[:1, "Sex"] = "other"
+    summary = scan(table, by="Sex", covariates="Years").summary()
+    assert "No estimate where Sex is other for m0" in summary
+    assert "No test of interaction for m0" in summary and "Merge or exclude" in summary
+
+
+def test_a_log_normal_panel_is_logged_whole_though_one_middle_leans_left():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(size=(150, 12))
+    middle = np.abs(logs[:, 0]) < 1.3
+    logs[middle, 0] = 1.3 - 2.6 * ((1.3 - logs[middle, 0]) / 2.6) ** 2.2
+    logs[:3, 0] = 3, 3.5, 4
+    table = pd.DataFrame(np.exp(logs)).add_prefix("m").assign(y=rng.normal(size=150))
+    study = metabolite_scan(table, outcome="y", features="m0:m11", n_jobs=1)
+    assert len(study.prepared.design.logged) == 12
+
+
+def test_each_estimate_names_the_scale_of_its_sd():
+    found = scan(log=["m0"], inverse_normal=["m1"]).estimates
+    assert list(found["transform"][:3]) == ["log", "inverse normal", "none"]

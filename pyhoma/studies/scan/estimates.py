@@ -119,8 +119,14 @@ class _Stage:
                 "lower": estimates - margins,
                 "upper": estimates + margins,
             },
-            after={**counted, "sd": sd},
+            after={**counted, "sd": sd, "transform": self._transforms()},
         )
+
+    def _transforms(self) -> np.ndarray:
+        """What each feature's SD is of, as a panel may be logged only in part."""
+        design = self.prepared.design
+        done = [design.marking(design.ranked), design.is_logged]
+        return np.select(done, ["inverse normal", "log"], "none")[: len(design.features)]
 
     def interactions(self, codes: Ints) -> pd.DataFrame:
         """Whether each feature's slope differs between the subgroups."""

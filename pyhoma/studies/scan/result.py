@@ -34,7 +34,7 @@ class ScanStudy(Study):
     settings: ScanSettings
     by_outcome: Mapping[str, Prepared[OneOutcome]]
     # stage, feature, n, estimate, se, lower, upper, p_value, q_value, outcome, n_events (if the
-    # outcome has cases), sd, problem, class
+    # outcome has cases), sd, transform, problem, class
     estimates: pd.DataFrame
     # the same with a subgroup and no class; None without `by`
     subgroups: pd.DataFrame | None
@@ -92,6 +92,14 @@ class ScanStudy(Study):
         """What `as_reported` gives."""
         return self.family.ratio or f"difference in {self.family.describe(self.outcomes[outcome])}"
 
+    def size(self, outcome: str) -> str:
+        """Who was analysed, in words, with the cases or events among them."""
+        train = self.by_outcome[outcome].train
+        if not train.outcome.classes:
+            return train.size
+        noun = "case" if train.target.time is None else "event"
+        return f"{train.size} with {counted(int(train.target.y.sum()), noun)}"
+
     def flows(self) -> dict[str, Flow]:
         """One for each set of outcomes that share their exclusions, under the first one's name."""
         each = {
@@ -129,7 +137,9 @@ class ScanStudy(Study):
 
     def _answer(self, outcome: str) -> Iterator[str]:
         table, stage = self.part(self.estimates, outcome), self.stages[-1]
-        adjusted = adjusted_for(stage)
+        adjusted = f"In {self.size(outcome)}, " + (
+            "with no adjustment" if stage == UNADJUSTED else f"adjusted for {stage}"
+        )
         what = self.family.describe(self.outcomes[outcome])
         found, tested = by_evidence(table[table["q_value"] < FDR]), table["p_value"].count()
         if not tested:
@@ -163,14 +173,17 @@ class ScanStudy(Study):
             yield f"{about}Features associated at the earlier stages: {'; '.join(counts)}."
         if self.interactions is not None:
             yield about + _interaction(self.part(self.interactions, outcome), self.settings.by)
-        for table, where in ((self.estimates, ""), (self.subgroups, " in a subgroup")):
-            if table is None:
-                continue
+        parts = {"estimate": self.estimates}
+        if self.subgroups is not None and self.interactions is not None:
+            for level, table in self.subgroups.groupby("subgroup", sort=False):
+                parts[f"estimate where {self.settings.by} is {level}"] = table
+            parts["test of interaction"] = self.interactions
+        for what, table in parts.items():
             failed = table[(table["outcome"] == outcome) & (table["problem"] != "")]
             for problem, features in failed.groupby("problem", sort=False)["feature"]:
                 names = joined(list(features.unique()))
                 stages = " at one stage or more" if len(self.stages) > 1 else ""
-                yield f"{about}No estimate{where}{stages} for {names}: {problem}."
+                yield f"{about}No {what}{stages} for {names}: {problem}."
 
 
 def adjusted_for(stage: str) -> str:
@@ -196,7 +209,7 @@ def _with_interval(row: Any) -> str:
 def _interaction(table: pd.DataFrame, by: str | None) -> str:
     found, rate = by_evidence(table[table["q_value"] < FDR]), f"a false discovery rate of {FDR:.0%}"
     if not table["p_value"].count():
-        return f"No interaction with {by} could be tested."
+        return f"No interaction with {by} could be tested. Merge or exclude its smallest subgroups."
     if found.empty:
         return f"There is no evidence that an association differs by {by}, at {rate}."
     return (

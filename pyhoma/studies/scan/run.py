@@ -92,6 +92,9 @@ def _each_outcome(asked: Request[ScanSettings]) -> Iterator[OneOutcome]:
 
 def _notes(prepared: Prepared[OneOutcome]) -> Iterator[Note]:
     train, by = prepared.train, prepared.settings.by
+    y = train.target.y
+    if not train.outcome.classes and ((y == y.min()) | (y == y.max())).all():
+        yield Kind.TWO_VALUES(outcome=train.outcome.name)
     if train.x.below is not None:
         yield Kind.BELOW_LIMIT(count=int(train.x.below.sum()))
     if by and (count := int(labels(train.described, by).isna().sum())):
