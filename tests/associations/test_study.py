@@ -259,7 +259,7 @@ def test_the_loss_of_many_rows_is_said_first():
     table = visits()
     table.loc[:59, "x3"] = np.nan
     study = run(table, covariates={}, impute=False, max_missing=1)
-    assert study.findings()[0].startswith("Caution: 60 of 120 rows")
+    assert study.findings()[0].startswith("Caution: 60 of 120 participants")
 
 
 def test_text_of_digits_is_a_category():

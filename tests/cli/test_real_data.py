@@ -31,8 +31,10 @@ def pyhoma(shared, capsys, monkeypatch):
     return run
 
 
-def lowest_external_auc(printed, rows):
-    return float(re.search(rf"cohort \({rows} rows\), the AUC is \S+ \D+95\D+(\S+)", printed)[1])
+def lowest_external_auc(printed, n):
+    return float(
+        re.search(rf"cohort \({n} participants\), the AUC is \S+ \D+95\D+(\S+)", printed)[1]
+    )
 
 
 def test_ask_gives_mvpas_component_count_from_either_file(pyhoma, shared):
@@ -46,7 +48,7 @@ def test_ask_gives_mvpas_component_count_from_either_file(pyhoma, shared):
     x = table[blocks["adiposity"]].assign(intercept=1)
     explained = np.var(x @ np.linalg.lstsq(x, table["HOMA_IR"])[0]) / np.var(table["HOMA_IR"])
     assert "In 836 participants" in text
-    assert f"explain {explained:.1%} of the variance of HOMA_IR, with {count} components" in text
+    assert f"explain {explained:.1%}, with {count} components" in text
 
 
 def test_singapore_with_a_join_and_an_external_cohort(pyhoma, r):
@@ -59,20 +61,21 @@ def test_singapore_with_a_join_and_an_external_cohort(pyhoma, r):
     assert re.search(rf"above {median:.2f}.* of 133 features", printed)
     assert "In 236 participants" in printed
     assert printed.count("173 records from each of the training and external cohorts: in") == 1
-    assert lowest_external_auc(printed, 102) > 0.5
+    assert "from the external cohort: no score (implausible value of GM3" in printed
+    assert lowest_external_auc(printed, 101) > 0.5
 
 
 def test_metahit_with_a_join_by_row_names(pyhoma):
     printed = pyhoma(
         "associations metahit/metabolomic.tab --join metahit/phenotypes.tab --outcome Homa.IR "
-        "--features 'M_*' --covariates BMI.kg.m2 --n-splits 20 --n-jobs 1"
+        "--features 'M_*' --covariates BMI.kg.m2 --no-log --n-splits 20 --n-jobs 1"
     )
     table = real_data.metahit()[0]
     left = 1 - table["Homa.IR"].corr(table["BMI.kg.m2"]) ** 2
     assert "In 289 participants" in printed
     assert "Excluded 1 record: in phenotypes.tab" in printed
     assert "Excluded 107 participants: the outcome is missing" in printed
-    assert re.search(rf"BMI\.kg\.m2 +\d +{left:.3f} ", printed)
+    assert re.search(rf"BMI\.kg\.m2 +\S+ +\d +{left:.3f} ", printed)
 
 
 def test_bariatric_with_its_codes_and_a_follow_up(pyhoma, r):
@@ -135,7 +138,7 @@ def test_a_starter_study_file_runs(pyhoma, tmp_path):
         "features": ["Cer 16:1;O2/16:0:SPB 18:1;O2"],  # and not the insulin in the other file
     }
     study.write_text(f"{study.read_text()}n_splits = 20\nn_jobs = 1\n")
-    assert re.search("In 2,?129 rows", pyhoma("run", study))
+    assert re.search("In 2,129 participants", pyhoma("run", study))
 
 
 @pytest.mark.parametrize(("samples_in", "key"), [("columns", "positive"), ("rows", "outcome")])

@@ -109,7 +109,7 @@ def test_whole_blocks_are_drawn_where_they_disagree():
     table = cohort(n=300)
     table["x0"] += 10 * (table["bmi"] - table["waist"])  # which the block's one score misses
     report = Report(associations(table))
-    assert "Every stage is adjusted for all the columns" in report.text
+    assert "Every stage is adjusted for all the variables" in report.text
     assert "whole blocks" in report.lettering("whole_blocks")
 
 
@@ -125,10 +125,11 @@ def test_nobody_is_named_and_no_dot_is_a_vector(tmp_path):
     assert [line for line in report.lettering("flow") if "n = " in line] == [
         "n = 79", *(f"Excluded, n = {count}" for count in (1, 2, 4, 1)),
     ]  # fmt: skip
-    assert "had 79 records. We excluded 1 (did not meet 'ID != …'), then 2 (" in report.text
+    assert "had 79 records. We excluded 8, which left 71 participants." in report.text
+    assert "in order: did not meet 'ID != …' (n = 1); did not meet" in report.text
     assert str(tmp_path) not in report.text
-    for phrase in ("people.csv", "row 2 was skipped", "2 rows: did not meet 'ID not in …'",
-                   "4 rows: did not meet 'site == north'"):  # fmt: skip
+    for phrase in ("people.csv", "row 2 was skipped", "2 records: did not meet 'ID not in …'",
+                   "4 records: did not meet 'site == north'"):  # fmt: skip
         assert phrase in report.text
     for name in ("pca", "normal_probability"):
         assert report.images[name].count(b"<use") < 50  # the ticks

@@ -59,7 +59,7 @@ def test_each_cohort_has_a_panel_with_its_own_auc(report):
 
 
 def test_the_methods_follow_the_settings_and_nobody_is_named(report):
-    for phrase in ("tuned among 0.3 and 1", "held age, unpenalised", "4 bootstrap samples",
+    for phrase in ("tuned among 0.3 and 1", "included age without a penalty", "4 bootstrap samples",
                    "1 repeat of stratified 3-fold", "LeDell E, Petersen", "sex: f"):  # fmt: skip
         assert phrase in report.text
     assert "missForest (" not in report.text
@@ -107,4 +107,4 @@ def test_a_column_that_gives_the_outcome_away_is_among_the_findings(r):
     )
     first, rest = record.findings(study).parts
     findings = " ".join([first, *rest.sentences])
-    assert "flatters the result" in findings and "alone ranks people" in findings
+    assert findings.startswith("Caution: 'Insulin', alone or with another column, all but is")

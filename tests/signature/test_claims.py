@@ -41,9 +41,11 @@ def test_the_auc_of_an_empty_signature_is_named_as_the_covariates(r):
     table = noise(0, 150).assign(age=lambda t: t["age"] + 25 * np.log(t["y"]))
     study = quick(table, covariates="age", lambda_rule="1se")
     assert not study.model.signature
-    assert "the AUC of the covariates (no feature) is 0." in study.summary()
+    whose = "covariates (no feature)" if study.n_empty_fits == study.n_fits else "folds' own models"
+    assert f"the AUC of the {whose} is 0." in study.summary()
+    assert study.model_name("external") == "covariates (no feature)"
     for ax in (plots.plot_roc(study, cohort="internal"), plots.plot_roc(study)):
-        assert "ignature" not in legend(ax) and "ovariates (no feature): AUC" in legend(ax)
+        assert "ignature" not in legend(ax) and f"{whose[1:]}: AUC" in legend(ax)
 
 
 def test_features_that_add_nothing_to_strong_covariates_are_no_finding(r):

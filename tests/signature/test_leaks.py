@@ -19,7 +19,7 @@ def test_a_source_that_is_not_used_may_be_there_twice(r):
 
 
 def test_two_measured_values_do_not_pass_for_the_outcome(r):
-    study = quick(people().assign(x0=["<LOD"] * 58 + [1.0, 2.0]))
+    study = quick(people().assign(x0=["<LOD"] * 58 + [1.0, 2.0]), max_below=1)
     assert "x0" in study.model.signature
     assert "all but is" not in study.summary()
     assert "Below a limit, taken as low: 58 values in the training cohort." in study.findings()

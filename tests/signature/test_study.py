@@ -168,14 +168,14 @@ def test_a_cohort_in_other_units_is_refused_and_can_be_scaled():
         quick(train, external=micro)
     scaled = [quick(train, external=t, scale_separately="external") for t in (other, micro)]
     assert figure(scaled[1], "external")["value"] == figure(scaled[0], "external")["value"]
-    assert "different scale in 1 of the model's columns (x0)" in scaled[1].findings()[0]
+    assert "different scale in 1 of the model's variables (x0)" in scaled[1].findings()[0]
 
 
 def test_shared_features_leaves_out_what_a_cohort_lacks():
     other = people(seed=1).drop(columns="x0").rename(columns={"x1": "X1 "})
     study = quick(people(), external=other, shared_features=True)
     assert list(study.coefficients["feature"]) == ["x1", "x2", "x3", "x4", "x5"]
-    assert "of the external cohort (x0): not measured" in study.summary()
+    assert "(x0) from the external cohort: not measured" in study.summary()
     assert "'X1 '" in study.provenance.notes[0]
 
 

@@ -161,10 +161,13 @@ def _curves(
     table = table if "model" in table else table.assign(model=SIGNATURE)
     groups = table.groupby(["cohort", "model"], sort=False)
     if cohort is None:
-        own = "" if study.model_name == SIGNATURE else f", {study.model_name}"
-        return [(key[0] + own, key, rows) for key, rows in groups if key[1] == SIGNATURE]
+        own = ((study.model_name(key[0]), key, rows) for key, rows in groups if key[1] == SIGNATURE)
+        return [
+            (key[0] if name == SIGNATURE else f"{key[0]}, {name}", key, rows)
+            for name, key, rows in own
+        ]
     marks.pick("cohort", cohort, study.scores[SIGNATURE])
-    names = {model: study.model_name if model == SIGNATURE else model for model in study.scores}
+    names = {model: model for model in study.scores} | {SIGNATURE: study.model_name(cohort)}
     shown = ((names[key[1]], key, rows) for key, rows in groups if key[0] == cohort)
     return [(name[0].upper() + name[1:], key, rows) for name, key, rows in shown]
 

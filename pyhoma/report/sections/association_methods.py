@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pyhoma.notes import Kind
 from pyhoma.report.references import Citations
+from pyhoma.report.sections.methods import stages
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.shares import HALVINGS
 from pyhoma.wording import counted, joined
@@ -15,9 +16,12 @@ def sentences(study: AssociationStudy, cite: Citations) -> Iterator[str]:
     """In the order of the analysis."""
     yield (
         f"Net associations of {counted(len(study.final.model.features), 'feature')} with "
-        f"{study.settings.outcome} were estimated by covariate projection and target projection "
-        f"{cite('net associations')}, with the conventions of the R package mvpa {cite('mvpa')}."
+        f"{study.prepared.train.outcome.name_on_its_scale} were estimated by covariate projection "
+        f"and target projection {cite('net associations')}, with the conventions of the R package "
+        f"mvpa {cite('mvpa')}."
     )
+    if classes := study.prepared.train.outcome.classes:
+        yield f"The outcome was coded 1 for {classes[1]} and 0 for {classes[0]}."
     for note in study.provenance.noted:
         if note.kind is Kind.GAPS_FILLED:
             yield (
@@ -34,10 +38,8 @@ def _adjustment(study: AssociationStudy) -> Iterator[str]:
     settings = study.settings
     yield "All variables were centred and scaled to unit variance once, before any adjustment."
     if any(stage.covariates for stage in study.stages.values()):
-        yield (
-            "The outcome and the features were adjusted for the covariates by least squares, in "
-            f"{counted(len(study.stages), 'stage')}: {'; '.join(study.stages)}."
-        )
+        yield "The outcome and the features were adjusted for the covariates by least squares."
+        yield from stages([stage.covariates for stage in study.stages.values()], "stage")
     for name, block in study.blocks.items():
         if study.overruled or settings.block_adjustment == "span":
             how = "entered whole"
@@ -77,14 +79,15 @@ def _model(study: AssociationStudy, cite: Citations) -> Iterator[str]:
         yield (
             f"From the number of components with the lowest median {_LOSSES[settings.loss]}, "
             f"components were dropped until at most {100 * settings.threshold:.4g}% of splits did "
-            f"no better than the median with one fewer; the numbers chosen were {counts}."
+            f"no better than the median with one fewer, which left {counts}"
+            f"{', respectively' if len(study.stages) > 1 else ''}."
         )
     yield (
-        "The variance predicted is the cross-validated R² (Q²) times the share of the outcome's "
-        "variance that adjustment left. Each model was reduced to one component by target "
-        "projection. A feature's selectivity ratio is its variance along that component over its "
-        "remaining variance, with the sign of its loading; bands are the 2.5% and 97.5% quantiles "
-        "over the splits."
+        "The variance predicted out of sample is the cross-validated R² (Q²) times the share of "
+        "the outcome's variance that adjustment left. Each model was reduced to one component by "
+        "target projection. A feature's selectivity ratio is its variance along that component "
+        "over its remaining variance, with the sign of its loading; bands are the 2.5% and 97.5% "
+        "quantiles over the splits."
     )
 
 

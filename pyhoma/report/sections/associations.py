@@ -62,7 +62,7 @@ def sections(study: AssociationStudy) -> list[Section]:
 
 
 def _pattern(study: AssociationStudy) -> Iterator[Part]:
-    outcome = study.settings.outcome
+    outcome = study.prepared.train.outcome.name_on_its_scale
     yield Chart(
         "selectivity",
         "Selectivity ratios, stage by stage",
@@ -164,7 +164,7 @@ def _covariates(study: AssociationStudy) -> Iterator[Part]:
     if study.blocks:
         headings = {
             "block": "Block",
-            "n_columns": "Columns",
+            "n_columns": "Variables",
             "n_components": "Components",
             "block_variance_explained": "Block explained (%)",
             "outcome_variance_explained": "Outcome explained (%)",

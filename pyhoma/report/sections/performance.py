@@ -37,8 +37,8 @@ def charts(
         "calibration": (
             plots.plot_calibration,
             "Calibration",
-            f"{by_horizon}People are grouped by their predicted probability, with 95% intervals. "
-            "On the diagonal, the probabilities are right.",
+            f"{by_horizon}Participants are grouped by their predicted probability, with 95% "
+            "intervals. On the diagonal, the probabilities are right.",
         ),
         "decision_curve": (
             plots.plot_decision_curve,

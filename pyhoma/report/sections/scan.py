@@ -12,7 +12,6 @@ from pyhoma.report.references import Citations
 from pyhoma.report.sections import methods, participants, record
 from pyhoma.report.sections.cells import interval
 from pyhoma.results import format_cell
-from pyhoma.studies.adjustments import UNADJUSTED
 from pyhoma.studies.scan.estimates import is_robust
 from pyhoma.studies.scan.result import FDR, ScanStudy, by_evidence
 from pyhoma.wording import counted, joined
@@ -56,7 +55,7 @@ def sections(study: ScanStudy) -> list[Section]:
             "The participants", [*participants.characteristics(study), participants.pca(study)]
         ),
         record.left_out(study),
-        methods.section(study, _methods),
+        methods.section(study, _methods, seeded=False),
     ]
 
 
@@ -126,6 +125,8 @@ def _side_by_side(
     columns = [("Feature", list(tests["feature"])), ("n", list(tests["n"]))]
     if "n_events" in tests:
         columns.append(("Events", list(tests["n_events"])))
+    if "transform" in tests and tests["transform"].nunique() > 1:
+        columns.insert(1, ("Transform", list(tests["transform"])))
     for name, part in parts.items():
         table = study.as_reported(
             part.set_index("feature").loc[tests["feature"].head(_MOST_LISTED)]
@@ -147,34 +148,27 @@ def _small(p: float) -> str:
 
 def _methods(study: ScanStudy, cite: Citations) -> Iterator[str]:
     settings, train, family = study.settings, study.prepared.train, study.family
-    outcomes = [
-        f"{family.describe(study.outcomes[name])} ({counted(len(one.train.rows), 'participant')})"
-        for name, one in study.by_outcome.items()
-    ]
+    outcomes = [f"{family.describe(one)} ({study.size(n)})" for n, one in study.outcomes.items()]
     yield (
         f"Each of {counted(len(study.prepared.design.features), 'feature')} was related to "
-        f"{joined(outcomes, len(outcomes))} in a {family.regression} regression of its own, among "
+        f"{joined(outcomes, len(outcomes))} by a separate {family.regression} regression, among "
         "the participants in whom it was measured."
     )
     if times := settings.time:
         entry = f", with entry at {settings.entry}" if settings.entry else ""
         scale = times if isinstance(times, str) else joined(list(times))
         yield f"The time scale was {scale}{entry}, and ties were handled by Efron's method."
-    models = [
-        f"Model {number} was {stage if stage == UNADJUSTED else f'adjusted for {stage}'}."
-        for number, stage in enumerate(study.stages, 1)
-    ]
-    yield from models if len(models) > 1 else [models[0].replace("Model 1", "The model", 1)]
+    yield from methods.stages(settings.stages(), "model")
     for block in settings.blocks():
-        yield f"All of {joined(settings.covariate_columns(block))} entered for {block}."
-    yield "Estimates are per SD of the feature, with Wald's 95% intervals and tests."
+        yield f"Adjustment for {block} included {joined(settings.covariate_columns(block), 12)}."
+    yield "Estimates are per SD of the feature, with Wald tests and 95% confidence intervals."
     if settings.sample_weight:
         yield f"Participants were weighted by {settings.sample_weight}."
     if is_robust(study.prepared):
         n_groups = len(train.rows) if train.groups is None else int(train.groups.max()) + 1
         groups = "" if train.groups is None else f" to clustering in {counted(n_groups, 'group')}"
         method = (
-            "a sandwich estimate, with as many degrees of freedom as there were clusters in effect"
+            "a sandwich estimate, with the effective number of clusters as degrees of freedom"
             if n_groups > FEW_GROUPS
             else "the bias-reduced sandwich estimate CR2, with Satterthwaite's degrees of freedom"
         )

@@ -89,8 +89,8 @@ def _signature(study: SignatureStudy) -> Iterator[Part]:
 def _performance(study: SignatureStudy) -> Iterator[Part]:
     wording = study.procedure.wording
     internal = (
-        f"Of the {study.model_name}. The cohort 'internal' is the training cohort, with each "
-        f"participant scored by a fit to the others. {wording.internal_caption} "
+        f"Of the {study.model_name(TRAINING)}. The cohort 'internal' is the training cohort, with "
+        f"each participant scored by a fit to the others. {wording.internal_caption} "
     )
     if horizon := study.settings.horizon:
         internal += f"The AUC, Brier score and observed risk are at the horizon of {horizon:g}."

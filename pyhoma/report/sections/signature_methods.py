@@ -30,10 +30,10 @@ def _model(study: SignatureStudy, cite: Citations) -> Iterator[str]:
         f"{counted(study.n_features, 'feature')} by "
         f"{study.family.regression} elastic-net regression in "
         f"glmnet {study.provenance.versions['glmnet']} {cite('glmnet')}, with "
-        f"the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'at'} {ratios}."
+        f"the mixing parameter {'tuned among' if settings.l1_ratio[1:] else 'fixed at'} {ratios}."
     )
     if design.covariates:
-        yield f"The model also held {joined(design.covariates, 99)}, unpenalised."
+        yield f"The model included {joined(design.covariates, 99)} without a penalty."
     limit = f"{100 * settings.max_missing:.4g}%"
     yield f"Features missing in {limit} or more of participants were excluded."
 
@@ -46,7 +46,8 @@ def _evaluation(study: SignatureStudy, cite: Citations) -> Iterator[str]:
         cohorts = [f"the {study.prepared.called(row.cohort)} (n = {row.n:,})" for row in rows]
         yield f"Without refitting, the model was tested in {joined(cohorts, 99)}."
     if settings.scale_separately:
-        yield f"Each of these was scaled on its own: {joined(settings.scale_separately, 99)}."
+        apart = joined([f"the {name} cohort" for name in settings.scale_separately], 99)
+        yield f"In {apart}, features were standardised by that cohort's own means and SDs."
     yield from study.family.methods(scores, settings, cite)
     if settings.sample_weight:
         yield (
@@ -54,7 +55,7 @@ def _evaluation(study: SignatureStudy, cite: Citations) -> Iterator[str]:
             "and every measure of performance, with robust standard errors."
         )
     if any(some.folds is None and some.groups is not None for some in scores):
-        yield "Where a whole cohort has groups, its intervals use standard errors over the groups."
+        yield "Intervals in a validation cohort with groups used cluster-robust standard errors."
 
 
 def _further(study: SignatureStudy, cite: Citations) -> Iterator[str]:
@@ -67,7 +68,7 @@ def _further(study: SignatureStudy, cite: Citations) -> Iterator[str]:
         )
         tests = joined([*study.comparisons["method"].str.split(",").str[0].unique()])
         cited = f" {cite('DeLong')}" if "DeLong" in tests else ""
-        yield f"We compared the model with {others} in the same people, by {tests} tests{cited}."
+        yield f"The model was compared with {others} by {tests} tests{cited}."
     if study.permutation is not None:
         yield (
             f"The whole procedure was repeated on {study.settings.n_permutations:,} permutations "

@@ -48,7 +48,7 @@ def _disagreements(study: FittedAssociations) -> Iterator[str]:
         )
     elif check and check.agrees is None and study.final.predictive:
         yield (
-            "Caution: the blocks have too many columns to adjust for them whole, so confounding "
+            "Caution: the blocks have too many variables to adjust for them whole, so confounding "
             "that their scores leave behind cannot be ruled out."
         )
     if (check := study.leftover) and check.agrees is False:
@@ -62,7 +62,7 @@ def _disagreements(study: FittedAssociations) -> Iterator[str]:
 def _overruled(study: FittedAssociations) -> Iterator[str]:
     if check := study.overruled:
         yield (
-            "Every stage is adjusted for all the columns of its blocks, because at the stage "
+            "Every stage is adjusted for all the variables of its blocks, because at the stage "
             f"{check.compared.name!r} the target scores and the whole-block adjustment differ. "
             f"{_gap(study, check)} block_adjustment 'target' gives the paper's method."
         )
@@ -97,15 +97,15 @@ def _agreements(study: FittedAssociations) -> Iterator[str]:
         return
     if (check := study.whole_block) and check.agrees:
         yield (
-            "Adjusting for all the columns of the blocks agrees with the final stage: no net "
+            "Adjusting for all the variables of the blocks agrees with the final stage: no net "
             f"correlation moves by more than {abs(check.correlation - check.expected):.2f}."
         )
     if (check := study.leftover) and check.agrees:
-        yield "After adjustment, no column of the blocks is clearly associated with the outcome."
+        yield "After adjustment, no variable of the blocks is clearly associated with the outcome."
 
 
 def _headline(study: FittedAssociations) -> str:
-    final, outcome = study.final, study.settings.outcome
+    final, outcome = study.final, study.prepared.train.outcome.name_on_its_scale
     adjusted_for = [name for name in final.covariates if name not in _without_score(study)]
     adjusted = f"adjusted for {joined(adjusted_for)}" if adjusted_for else "with no adjustment"
     setting = f"In {study.prepared.train.size}, {adjusted}"
@@ -159,10 +159,12 @@ def _pattern(stage: Stage) -> Iterator[str]:
 
 def _permutations(study: FittedAssociations) -> Iterator[str]:
     if test := study.final.permutation:
+        found = _associated(study.final)
+        named = f": {joined(found)}" if found else ""
         yield (
             f"In {len(test.null):,} permutations that respect the covariates, the model has "
-            f"p = {test.p_value:.2g}. Taken one by one, {len(_associated(study.final)):,} of "
-            f"{len(test.feature_p):,} features have a family-wise p ≤ {SIGNIFICANCE}."
+            f"p = {test.p_value:.2g}. Taken one by one, {len(found):,} of "
+            f"{len(test.feature_p):,} features have a family-wise p ≤ {SIGNIFICANCE}{named}."
         )
     if study.settings.n_permutations and (
         untested := [name for name, stage in study.stages.items() if not stage.permutation]
@@ -170,7 +172,7 @@ def _permutations(study: FittedAssociations) -> Iterator[str]:
         wide = study.whole_block is not None and study.whole_block.stage.model.df < 2
         remedy = " For a wide block, set block_adjustment to 'components'." if wide else ""
         yield (
-            f"There is no permutation test of {listing(untested)}: the covariates' columns leave "
+            f"There is no permutation test of {listing(untested)}: the covariates leave "
             f"nothing to permute.{remedy}"
         )
 
@@ -179,10 +181,11 @@ def _changes(study: FittedAssociations) -> Iterator[str]:
     if study.bootstrap is None:
         return
     changes = study.bootstrap.changes.query("predictive").dropna()
-    changes = changes[changes["before"] == next(iter(changes["before"]), None)]
+    first = changes["before"] == next(iter(changes["before"]), None)
+    changes = changes[first | (changes["after"] == study.final.name)]
     for change in changes.itertuples():
         earlier = study.stages[change.before].covariates
-        start = f"After {joined(earlier)}" if earlier else "On its own"
+        start = f"After {joined(earlier)}" if earlier else "With no other adjustment"
         lower = f"{change.lower:z.0%}" if change.lower > -1 else "below -100%"
         interval = f"95% interval {lower} to {change.upper:z.0%}"
         if change.lower > 0:
@@ -208,9 +211,13 @@ def _changes(study: FittedAssociations) -> Iterator[str]:
 
 
 def _earlier_stages(study: FittedAssociations) -> Iterator[str]:
+    alike: dict[str, list[str]] = {}
     for stage in study.stages.values():
         if stage is not study.final and not stage.predictive:
-            yield f"At the stage {stage.name!r}, {_verdict(stage, study.settings.outcome)}"
+            verdict = _verdict(stage, study.prepared.train.outcome.name_on_its_scale)
+            alike.setdefault(verdict, []).append(repr(stage.name))
+    for verdict, names in alike.items():
+        yield f"At the {'stages' if names[1:] else 'stage'} {joined(names)}, {verdict}"
 
 
 def _counts(study: FittedAssociations) -> Iterator[str]:
@@ -258,7 +265,7 @@ def _unused(study: FittedAssociations) -> Iterator[str]:
     for name in empty:
         yield (
             f"The block {name!r} has zero components, so it has no score and no stage adjusts for "
-            "it. block_adjustment 'span' adjusts for its columns all the same."
+            "it. block_adjustment 'span' adjusts for its variables all the same."
         )
     stages = study.stages.values()
     skipped = dict.fromkeys(name for stage in stages for name in stage.skipped if name not in empty)

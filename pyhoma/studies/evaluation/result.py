@@ -45,7 +45,6 @@ class EvaluationStudy(Study):
     calibration: pd.DataFrame | None = None
     decision_curve: pd.DataFrame | None = None
     incidence: pd.DataFrame | None = None
-    model_name: ClassVar[str] = "score"  # in a figure's legend
     other_models: ClassVar[None] = None  # to draw beside it, as a signature may have
     # feature, median_shift_sd, in_signature; the columns far from the training cohort's values
     scale: pd.DataFrame | None = None
@@ -83,6 +82,10 @@ class EvaluationStudy(Study):
     def effect_name(self) -> str:
         """What `effects` holds."""
         return self.family.ratio or f"difference in {self.target}"
+
+    def model_name(self, cohort: str) -> str:
+        """In a figure's legend."""
+        return "score"
 
     def title_of(self, cohort: str) -> list[str]:
         """A figure need not name the only cohort."""

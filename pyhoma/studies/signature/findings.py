@@ -40,7 +40,7 @@ def _scale(study: FittedSignature) -> Iterator[str]:
         if scaled[cohort]:
             then = "Its features were scaled by their own means and SDs."
         yield (
-            f"The {cohort} cohort is on a different scale in {len(off):,} of the model's columns "
+            f"The {cohort} cohort is on a different scale in {len(off):,} of the model's variables "
             f"({joined(list(off['feature']))}). {then}"
         )
 
@@ -84,17 +84,16 @@ def _features(study: FittedSignature) -> Iterator[str]:
         return
     yield f"The features {often} are, strongest first, {joined(list(stable['feature']))}."
     sure = list(stable["feature"][stable["lower"] * stable["upper"] > 0])
-    yield f"The coefficient's 95% interval leaves out zero for {joined(sure) or 'none of them'}."
+    yield f"The coefficient's 95% interval excludes zero for {joined(sure) or 'none of them'}."
 
 
 def _performance(study: FittedSignature) -> Iterator[str]:
     metric, evidence = study.metric, study.evidence()
-    whose = f" of the {study.model_name}" if study.settings.covariates else ""
     for row in study.performance[study.performance["metric"] == metric].itertuples():
-        place = f"By {study.procedure.wording.validation}"
+        whose = f" of the {study.model_name(row.cohort)}" if study.settings.covariates else ""
+        place = _place(study, row.cohort)
         if row.cohort != INTERNAL:
-            size = study.prepared.external[row.cohort].size
-            place = f"In the {study.prepared.called(row.cohort)} ({size})"
+            place += f" ({study.prepared.external[row.cohort].size})"
         if np.isnan(row.value):
             yield f"{place}, everyone has the same score."
             continue
@@ -132,7 +131,7 @@ def _tests(study: FittedSignature) -> Iterator[str]:
         other = "with the covariates alone" if model == COVARIATES_ONLY else other
         for row in rows.drop_duplicates("cohort").itertuples():
             yield (
-                f"In the {study.prepared.called(row.cohort)}, the {NAMES[row.metric]} is "
+                f"{_place(study, row.cohort)}, the {NAMES[row.metric]} is "
                 f"{row.other_value:z.2f} {other} and {row.value:z.2f} with the full model "
                 f"(difference {row.difference:z.3f}, p = {row.p_value:.2g})."
             )
@@ -168,6 +167,12 @@ def _gaps(study: FittedSignature) -> Iterator[str]:
         ]
         if parts:
             yield f"{done}: {'; '.join(parts)}."
+
+
+def _place(study: FittedSignature, cohort: str) -> str:
+    if cohort == INTERNAL:
+        return f"By {study.procedure.wording.validation}"
+    return f"In the {study.prepared.called(cohort)}"
 
 
 def _interval(row: Any) -> str:

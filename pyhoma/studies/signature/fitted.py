@@ -99,9 +99,10 @@ class FittedSignature(Study):
         """The main measure of performance."""
         return self.procedure.wording.metrics.get(self.family.metric, self.family.metric)
 
-    @property
-    def model_name(self) -> str:
-        """Whose performance the figures are."""
+    def model_name(self, cohort: str) -> str:
+        """Whose performance a cohort's figures are."""
+        if cohort == INTERNAL and not self.model.signature and self.n_empty_fits < self.n_fits:
+            return "folds' own models"  # Some have features, so they differ from the final one.
         if not self.settings.covariates:
             return "signature" if self.model.signature else "empty signature"
         return "signature and covariates" if self.model.signature else "covariates (no feature)"

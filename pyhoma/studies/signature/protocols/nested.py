@@ -58,8 +58,8 @@ class Nested(Protocol):
         validation="nested cross-validation",
         interval="resampling people",
         refit="resample",
-        refits_in_full="resamples of the people",
-        interval_caption="Lines span 95% of the refits on resampled people.",
+        refits_in_full="resamples of the participants",
+        interval_caption="Lines span 95% of the refits on resampled participants.",
         tuning_caption="",
         internal_caption="",
         roc_caption="The internal curve pools the folds, while its AUC is their mean.",
@@ -153,23 +153,27 @@ class Nested(Protocol):
         rule = f"the one with the lowest {loss}"
         if settings.lambda_rule == "1se":
             rule = f"the largest within one standard error of the lowest {loss}"
-        steps = "that filter, imputation by conditional means" if imputed else "that filter"
+        steps = "the missing-value filter"
+        if imputed:
+            steps += ", imputation by conditional means under a factor model"
         outer = f"stratified {settings.outer_folds}-fold cross-validation"
         if settings.folds:
             outer = f"cross-validation on the folds in {joined(settings.folds)}"
         repeats = counted(settings.n_repeats or len(settings.folds), "repeat")
         yield (
-            f"The penalty was {rule} in {settings.n_folds}-fold cross-validation, searched "
-            "downwards until it was half of the best so far, or to the end of glmnet's path if the "
-            "features still predicted the residuals or outnumbered the participants. Internal "
-            f"performance was estimated by {repeats} of {outer}, with {steps}, scaling and tuning "
-            "learnt inside each training fold, and with intervals from the corrected resampled t "
-            "(Nadeau–Bengio)."
+            f"Features were standardised, and the penalty (λ) was {rule} in "
+            f"{settings.n_folds}-fold cross-validation. The search along glmnet's path stopped at "
+            "half of the best λ so far, unless the features still predicted the residuals or "
+            "outnumbered the participants. "
+            "Internal performance was estimated by nested cross-validation, with "
+            f"{repeats} of {outer} as the outer loop; {steps}, standardisation and tuning were "
+            "repeated within each training fold. Its 95% confidence intervals come from Nadeau and "
+            "Bengio's corrected resampled t statistic."
         )
         if units := columns_in([settings.groups, settings.person]):
-            yield f"No split parted rows that share a value of {' or '.join(dict.fromkeys(units))}."
+            yield f"Observations with the same {' or '.join(dict.fromkeys(units))} shared a fold."
         if settings.groups is True:
-            yield "No split parted rows that, by their measurements, are of one participant."
+            yield "Repeats of one participant, identified by their measurements, shared a fold."
         if n_refits:
             yield (
                 "The coefficients' intervals come from refits at the chosen penalty to "

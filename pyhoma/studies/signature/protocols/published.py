@@ -46,7 +46,7 @@ class Published(Protocol):
         validation="leave-one-out",
         interval="fold-to-fold spread",
         refit="run",
-        refits_in_full="runs, which share their people and differ only in their folds",
+        refits_in_full="runs, which share their participants and differ only in their folds",
         interval_caption="Lines show only how the runs differ by their folds: no confidence "
         "intervals.",
         tuning_caption="The first run is shown.",
@@ -150,7 +150,7 @@ class Published(Protocol):
     def methods(
         settings: SignatureSettings, n_refits: int, imputed: bool, cite: Callable[[str], str]
     ) -> Iterator[str]:
-        yield f"The procedure is pyhoma's reading of a published one {cite('signature')}."
+        yield f"We followed the published description of a procedure {cite('signature')}."
         if imputed:
             yield f"Missing values were imputed per cohort by missForest {cite('missForest')}."
         yield (
