@@ -18,8 +18,7 @@ from pyhoma.measures.estimate import Estimate
 from pyhoma.measures.scores import Scores
 from pyhoma.models.regressions.likelihoods import Likelihood, Linear
 from pyhoma.prepare.ranks import normal_scores
-from pyhoma.prepare.transform import constant_columns
-from pyhoma.prepare.transform import is_categorical
+from pyhoma.prepare.transform import constant_columns, is_categorical
 from pyhoma.reading.cells import has_labels
 from pyhoma.reading.origin import locate
 from pyhoma.target import Target
