@@ -61,3 +61,10 @@ def test_scores_are_coloured_by_a_column_that_stays_out_of_the_components():
     drawn = ~np.isnan(plot_pca(result).lines[0].get_xdata())
     assert list(drawn) == list(table["batch"].iloc[1:] == 0)
     assert list(plot_pca(result, by="x1").collections[0].get_array()) == list(table["x1"].iloc[1:])
+
+
+def test_a_plot_takes_more_batches_than_a_legend_could_list():
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(140, 3)), columns=list("abc"))
+    ax = plot_pca(pca(table.assign(plate=[f"p{i // 2}" for i in range(140)]), by="plate"))
+    assert ax.get_legend() is None
+    assert sum(np.isfinite(line.get_xdata()).sum() for line in ax.lines) == 140

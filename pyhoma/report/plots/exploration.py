@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 
 from pyhoma.arrays import Floats, Mask
 from pyhoma.errors import DataError
-from pyhoma.explore.columns import few_levels
+from pyhoma.explore.columns import most_levels
 from pyhoma.explore.correlation import Correlations, clustered
 from pyhoma.explore.normality import NormalProbability
 from pyhoma.explore.pca import Pca
-from pyhoma.prepare.transform import is_categorical, level_codes
+from pyhoma.prepare.transform import is_categorical, level_codes, levels_of
 from pyhoma.reading.annotations import classes_in
 from pyhoma.reading.cells import exact_values, labels
 from pyhoma.reading.columns import Names, column_of
@@ -28,6 +28,7 @@ from pyhoma.wording import shortened
 _MOST_POINTS = 150  # of a normal probability plot
 _MOST_IN_MATRIX = 45
 _MOST_CODES = 12  # different numbers that get a colour each, and not a scale
+_STYLES = 54  # 6 colours by 9 markers
 
 
 def plot_pca(result: Pca | Study, *, by: str | None = None, ax: Axes | None = None) -> Axes:
@@ -67,8 +68,14 @@ def _scores(ax: Axes, scores: Floats, names: list[str], colours: pd.DataFrame | 
         _graded(ax, scores, colours)
     else:
         (name,) = colours
-        levels = few_levels(labels(colours, name))
+        levels = levels_of(labels(colours, name))
         codes = level_codes(colours, name, levels)
+        if len(levels) > most_levels(len(scores)):  # a legend could list the participants
+            codes = np.where(codes < 0, -1, codes % _STYLES)
+            for k in np.unique(codes):
+                _people(ax, scores, codes == k, None if k < 0 else int(k))
+            notice(ax, f"{len(levels):,} categories: too many for a legend")
+            return
         entries = [(_people(ax, scores, codes == k, k), text) for k, text in enumerate(levels)]
         if (codes < 0).any():
             entries.append((_people(ax, scores, codes < 0, None), "missing"))
