@@ -160,9 +160,10 @@ def test_the_script_is_short_and_leaves_its_cv_glmnet(r, tmp_path, keywords):
     lines = (write(study, tmp_path / "out") / "analysis.R").read_text().splitlines()
     assert len(lines) <= 150 and any("glmnet::cv.glmnet(" in line for line in lines)
     (tmp_path / "use.R").write_text(
-        'options(pyhoma.redo = TRUE)\nsource("out/analysis.R")\nplot(cv)\n'
+        'options(pyhoma.redo = TRUE)\nstudy <- new.env()\nsource("out/analysis.R", local = study)\n'
+        'stopifnot(ls() == "study")\nplot(cv <- study$cv)\n'
         'stopifnot(identical(cv$cvm, readRDS("out/r-results/cv.rds")$cvm))\n'
-        'stopifnot(!any(ls() %in% getNamespaceExports("pROC")))\ncat("\\n", cv$lambda.min)'
+        'stopifnot(!any(ls(study) %in% getNamespaceExports("pROC")))\ncat("\\n", cv$lambda.min)'
     )
     done = rscript(r, "use.R", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
