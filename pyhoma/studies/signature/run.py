@@ -1,6 +1,7 @@
 """The metabolite signature study, from the user's tables to its result."""
 
 import dataclasses
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,10 @@ from r_bridge import session
 
 @documented(SignatureSettings)
 def metabolite_signature(
-    train: pd.DataFrame, *, external: Any = None, **keywords: Any
+    train: pd.DataFrame,
+    *,
+    external: pd.DataFrame | Sequence[pd.DataFrame] | Mapping[str, pd.DataFrame] | None = None,
+    **keywords: Any,
 ) -> SignatureStudy:
     """Choose and weigh features that predict the outcome, and measure how well they do.
 
