@@ -175,6 +175,9 @@ class Cox(Family):
     def describe(self, outcome: Outcome) -> str:
         return f"time to {outcome.name}"
 
+    def event(self, outcome: Outcome) -> str:
+        return outcome.name
+
     def coefficient_unit(self, outcome: Outcome) -> str:
         return "log hazard"
 

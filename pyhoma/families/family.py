@@ -130,6 +130,10 @@ class Family(ABC):
     def describe(self, outcome: Outcome) -> str:
         """What is predicted, to follow "the signature of"."""
 
+    def event(self, outcome: Outcome) -> str:
+        """What a `ratio` is for."""
+        return self.describe(outcome)
+
     @abstractmethod
     def coefficient_unit(self, outcome: Outcome) -> str:
         """What a coefficient is a change in."""

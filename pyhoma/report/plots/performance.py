@@ -16,6 +16,7 @@ from pyhoma.report.plots.lettering import label, legend, notice
 from pyhoma.studies.evaluation.result import EvaluationStudy
 from pyhoma.studies.signature.result import SignatureStudy
 from pyhoma.studies.signature.tables import SIGNATURE
+from pyhoma.wording import capitalised
 
 Judged = SignatureStudy | EvaluationStudy  # a study with a model's scores of some cohorts
 
@@ -169,7 +170,7 @@ def _curves(
     marks.pick("cohort", cohort, study.scores[SIGNATURE])
     names = {model: model for model in study.scores} | {SIGNATURE: study.model_name(cohort)}
     shown = ((names[key[1]], key, rows) for key, rows in groups if key[0] == cohort)
-    return [(name[0].upper() + name[1:], key, rows) for name, key, rows in shown]
+    return [(capitalised(name), key, rows) for name, key, rows in shown]
 
 
 def heading(study: Judged, cohort: str | None) -> list[str]:

@@ -13,7 +13,7 @@ from pyhoma.measures.intervals import LEVEL
 from pyhoma.models.regressions.each_feature import regress_each
 from pyhoma.prepare.prepared import Cohort
 
-PER_SD = "per SD"
+PER_SD, QUARTILE = "per SD", "quartile {} against 1"
 UNADJUSTED, ADJUSTED = "unadjusted", "adjusted"
 
 
@@ -61,4 +61,4 @@ def _rows(
     dummies = (quartiles[:, None] == upper).astype(float)
     for j, quartile in enumerate(upper):
         others = np.hstack([covariates, np.delete(dummies, j, axis=1)])
-        yield row(f"quartile {quartile} against 1", dummies[:, j], others, quartiles == quartile)
+        yield row(QUARTILE.format(quartile), dummies[:, j], others, quartiles == quartile)

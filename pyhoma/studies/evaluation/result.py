@@ -15,7 +15,7 @@ from pyhoma.results import SIGNIFICANCE
 from pyhoma.scoring.cohorts import miscalibration
 from pyhoma.scoring.model import SignatureModel
 from pyhoma.studies import MODEL_FILE
-from pyhoma.studies.evaluation.associations import ADJUSTED, PER_SD
+from pyhoma.studies.evaluation.associations import ADJUSTED, PER_SD, QUARTILE
 from pyhoma.studies.evaluation.settings import EvaluationSettings
 from pyhoma.studies.study import Study
 from pyhoma.wording import counted, joined
@@ -145,7 +145,7 @@ class EvaluationStudy(Study):
         first, last = rows[0], rows[-1]
         effect = self.effect_name
         if self.family.ratio:
-            effect += f" for {self.target.removeprefix('time to ')}"
+            effect += f" for {self.family.event(self.prepared.train.outcome)}"
         start = f"In {self._among()}, the {effect} per SD of the {self.score_name}"
         if np.isnan(last.value):
             return (
@@ -162,7 +162,7 @@ class EvaluationStudy(Study):
 
     def _quartiles(self) -> Iterator[str]:
         row = list(self.effects.itertuples())[-1]
-        if row.term.startswith("quartile 4") and not np.isnan(row.value):
+        if row.term == QUARTILE.format(4) and not np.isnan(row.value):
             yield (
                 f"For the score's highest quartile against its lowest, the {row.stage} "
                 f"{self.effect_name} is {_figure(row)}."
