@@ -74,7 +74,7 @@ def _scores(ax: Axes, scores: Floats, names: list[str], colours: pd.DataFrame | 
             codes = np.where(codes < 0, -1, codes % _STYLES)
             for k in np.unique(codes):
                 _people(ax, scores, codes == k, None if k < 0 else int(k))
-            notice(ax, f"{len(levels):,} categories: too many for a legend")
+            label(ax, ax.get_xlabel(), ax.get_ylabel(), [title, "(colours repeat)"])
             return
         entries = [(_people(ax, scores, codes == k, k), text) for k, text in enumerate(levels)]
         if (codes < 0).any():
