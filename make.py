@@ -89,7 +89,8 @@ def holds_the_users_work() -> bool:
     if not (VENV / "pyvenv.cfg").exists():
         return VENV.exists() and any(VENV.iterdir())
     packages = {found.name.split("-")[0] for found in VENV.rglob("*-packages/*.dist-info")}
-    return bool(packages - {"pip", "setuptools"}) and not any(VENV.glob("installed*"))
+    seeded = {"pip", "setuptools", "wheel", "pkg_resources"}  # by venv, Debian's or virtualenv
+    return bool(packages - seeded) and not any(VENV.glob("installed*"))
 
 
 def will_do(python: list, module: str) -> bool:

@@ -47,3 +47,9 @@ def test_the_users_own_folder_or_environment_is_left_alone(venv, mine):
     with pytest.raises(SystemExit, match="in the way"):
         make.demo()
     assert all((make.VENV / name).exists() for name in mine)
+
+
+def test_what_debians_venv_puts_in_is_not_the_users_work(venv):
+    for name in ("pyvenv.cfg", "lib/site-packages/pkg_resources-0.0.0.dist-info"):
+        (make.VENV / name).mkdir(parents=True)
+    assert not make.holds_the_users_work()
