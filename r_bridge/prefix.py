@@ -25,7 +25,8 @@ _INSTALLER = Path(__file__).with_name("installer.py")
 _UNSOLVABLE = 3  # its exit status
 _NETWORK = (
     "behind a proxy, set HTTPS_PROXY; if your network has its own certificate authority, name its "
-    "file in REQUESTS_CA_BUNDLE; for a mirror of conda-forge, put its URL in PYHOMA_CHANNEL"
+    "file in REQUESTS_CA_BUNDLE on Linux, and elsewhere add it to the system's certificate store; "
+    "for a mirror of conda-forge, put its URL in PYHOMA_CHANNEL"
 )
 
 
