@@ -110,6 +110,11 @@ class Kind(Enum):
         "one's were kept together. groups=False takes every record as independent.",
     )
     LOGGED = "decision", "Because of skew, logs were taken of {what}. log=[] logs nothing."
+    RANKED = (
+        "decision",
+        "Because of skew, and zeros that have no log, the normal scores of the ranks were taken of "
+        "{what}. log=[] transforms nothing.",
+    )
     AS_CATEGORIES = (
         "decision",
         "The numbers in {names:names} act as codes, and were adjusted for as categories. "
@@ -223,6 +228,7 @@ class Kind(Enum):
 # Found in the training cohort, and then true of every cohort.
 OF_THE_DESIGN = {
     Kind.LOGGED,
+    Kind.RANKED,
     Kind.AS_CATEGORIES,
     Kind.CATEGORIES,
     Kind.SOURCE_EXCLUDED,

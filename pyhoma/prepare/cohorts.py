@@ -92,8 +92,8 @@ class _Reader(Settling):
         x = self._complete(draft, x, columns, None)
         x, view = self._guarded(x, outcome, request, named)
         settings = self.settings
-        if settings.outcome in (settings.log or ()) and outcome.classes is None:
-            outcome = dataclasses.replace(outcome, log_offset=settings.log_offset)
+        if outcome.classes is None:  # Its scale may have been settled since.
+            outcome = self.family.define(draft.table, settings)
         levels = {name: self._levels(name) for name in settings.categorical or ()}
         self.design = design = dataclasses.replace(self.design, levels=levels)
         check_roles(

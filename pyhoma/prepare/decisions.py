@@ -18,6 +18,7 @@ from pyhoma.prepare.guards import batches, copies, logs, people
 from pyhoma.prepare.guards.profiles import Adjustment, profiles, some_rows, spread_over, tamed
 from pyhoma.prepare.guards.sources import ends_of, sources_of
 from pyhoma.prepare.guards.wild import wild_rows
+from pyhoma.prepare.prepared import Rules
 from pyhoma.reading.cells import Measurements, labels, meanings, scan
 from pyhoma.reading.origin import REAL_VALUES, locate
 from pyhoma.settings import SOURCE
@@ -26,6 +27,7 @@ from pyhoma.wording import joined
 
 _CELLS = 1_000_000  # in which sources are looked for; one shows in few rows
 _UNUSED = 200  # columns outside the study that are tried as parts of the outcome
+_FEW_ZEROS = 0.1  # of the values of a covariate
 _UNNAMED = 0.05  # of the rows, which may lack the ID that was found, and are then excluded
 
 
@@ -145,43 +147,62 @@ def coded(draft: Draft, view: View, names: Sequence[str], groups: Ints | None) -
     return found
 
 
-def logged(
+def straightened(
     draft: Draft,
     view: View,
     x: Measurements,
     outcome: str | None,
     offset: float,
-    barred: Collection[str],
+    rules: Rules,
     external: Mapping[str, pd.DataFrame],
-) -> tuple[str, ...]:
-    """The columns of `x` to log, and the `outcome` if its value is what is modelled."""
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The skewed columns of `x`, with the `outcome` if its value is what is modelled.
+
+    First those to log, and then those to rank, as some cohort has a value in them with no log.
+    """
     rows, n_features = some_rows(len(view.y)), view.features.shape[1]
     least = np.fmin.reduce(x.values, axis=0)
     if x.limits is not None:
         least = np.fmin(least, np.fmin.reduce(x.limits, axis=0))
-    barred = {*barred, *_without_log([*x.names, *filter(None, [outcome])], external, offset)}
-    positive = (least + offset > 0) & np.array([name not in barred for name in x.names])
+    no_log = _without_log([*x.names, *filter(None, [outcome])], external, offset)
+    no_log.update(itertools.compress(x.names, least + offset <= 0))
+    if outcome and view.y.min() + offset <= 0:
+        no_log.add(outcome)
     values = x.values if len(rows) == len(view.y) else x.values[rows]
-    values, y = values + offset if offset else values, view.y[rows] + offset
+    values, positive = logs.above_zero(values + offset if offset else values)
+    ys, can_log = logs.above_zero(view.y[rows, None] + offset)
+    positive &= ~pd.Index(x.names).isin(rules.unlogged)
+    # Where 'none' is common, as in pack-years, a covariate is a dose.
+    positive[n_features:] &= (view.numeric[rows] + offset <= 0).mean(axis=0) <= _FEW_ZEROS
+    can_log &= outcome not in rules.unlogged and (rules.ranks_outcome or outcome not in no_log)
+    y = ys[:, 0]
     features, numeric = values[:, :n_features], values[:, n_features:]
     adjustment = view.adjustment.take(rows)
     chosen = logs.skewed_features(features, positive[:n_features], adjustment)
     panel, names = bool(chosen.mean() > 0.5), []
-    can_log = outcome and outcome not in barred and view.y.min() + offset > 0
-    if outcome and can_log and logs.skewed_outcome(y, adjustment, features_logged=panel):
+    if outcome and can_log[0] and logs.skewed_outcome(y, adjustment, features_logged=panel):
         names, y = [outcome], np.log(y)
     bent: Mask = positive[n_features:]
     if bent.any():
         categories = Adjustment(numeric[:, :0], [codes[rows] for codes in view.categories])
         responses = logs.responses(y, features, chosen, categories)
         bent = logs.bent_covariates(numeric, bent, responses, others_logged=panel or bool(names))
-    covariates = list(itertools.compress(x.names[n_features:], bent))
-    some = list(itertools.compress(x.names, chosen))
-    if names or some or covariates:
-        shown = some if len(some) <= 3 else [f"{len(some):,} of the {n_features:,} features"]
-        shown = ["every feature"] if len(some) == n_features > 3 else shown
-        draft.note(Kind.LOGGED(what=joined([*names, *shown, *covariates])))
-    return (*names, *some, *covariates)
+    names += itertools.compress(x.names, np.r_[chosen, bent])
+    logged = tuple(name for name in names if name not in no_log)
+    ranked = tuple(name for name in names if name in no_log)
+    for kind, some in ((Kind.LOGGED, logged), (Kind.RANKED, ranked)):
+        if some:
+            draft.note(kind(what=_in_brief(some, set(x.names[:n_features]))))
+    return logged, ranked
+
+
+def _in_brief(names: Sequence[str], features: Collection[str]) -> str:
+    count = sum(name in features for name in names)
+    if count <= 3:
+        return joined(names)
+    some = f"{count:,} of the {len(features):,} features"
+    some = "every feature" if count == len(features) else some
+    return joined(list(dict.fromkeys(some if name in features else name for name in names)))
 
 
 def _without_log(names: list[str], tables: Mapping[str, pd.DataFrame], offset: float) -> set[str]:

@@ -47,6 +47,7 @@ class Rules:
     cohorts_apart: bool = False  # each is screened, and split at its own median
     independent_rows: bool = False  # the study cannot keep groups together
     chooses_logs: bool = True  # if `log` is not given
+    ranks_outcome: bool = False  # if it is skewed and has zeros; not where it is predicted
     unlogged: tuple[str, ...] = ()  # columns whose scale is not for the study to choose
     sorted_features: bool = False
     wanted: tuple[str, ...] = ()  # columns that count as named among the features

@@ -111,13 +111,14 @@ class Settling:
             view = self._view(draft, self.settings, outcome, None, x)
         if given.log is None and self.rules.chooses_logs:
             s = self.settings
-            barred = {*s.inverse_normal, *self.rules.unlogged}
-            modelled = s.outcome if outcome.classes is None else None
-            self._settle(
-                log=decisions.logged(
-                    draft, view, x, modelled, s.log_offset, barred, request.external
-                )
+            rules = dataclasses.replace(
+                self.rules, unlogged=(*s.inverse_normal, *self.rules.unlogged)
             )
+            modelled = s.outcome if outcome.classes is None else None
+            logged, ranked = decisions.straightened(
+                draft, view, x, modelled, s.log_offset, rules, request.external
+            )
+            self._settle(log=logged, inverse_normal=(*s.inverse_normal, *ranked))
         return x, view
 
 

@@ -137,8 +137,44 @@ def test_a_covariate_takes_the_form_that_fits():
 def test_a_column_is_not_logged_if_another_cohort_has_a_zero(r):
     other = null_cohort(1, ["skewed"])
     other.loc[0, "x3"] = 0
-    log = signature(null_cohort(0, ["skewed"]), external=other).settings.log
-    assert "x2" in log and "x3" not in log
+    settings = signature(null_cohort(0, ["skewed"]), external=other).settings
+    assert "x2" in settings.log and "x3" not in settings.log
+    assert settings.inverse_normal == ("x3",)
+
+
+def with_zeros(seed, least=0.0):
+    table = null_cohort(seed, ["skewed"])
+    values = table.iloc[:, 2:]
+    table.iloc[:, 2:] = values.mask(values < values.quantile(0.04), least)
+    return table
+
+
+@pytest.mark.parametrize("least", [0, -0.01])
+def test_skewed_columns_with_zeros_are_ranked(choosing, least):
+    study = choosing(with_zeros(0, least))
+    ranked = set(study.settings.inverse_normal)
+    assert ranked >= set(study.settings.features)
+    assert ("y" in ranked) == (choosing is not signature)
+    assert "zeros that have no log" in decided(study)
+    assert choosing(with_zeros(0), log=[]).settings.inverse_normal == ()
+
+
+def test_zeros_do_not_turn_skew_into_a_finding():
+    p = pd.concat([scan(with_zeros(seed)).estimates.tail(20)["p_value"] for seed in range(10)])
+    assert (p <= 0.05).mean() < 0.1
+
+
+def test_a_zero_among_the_participants_of_one_outcome_only():
+    table = null_cohort(0, ["skewed"]).assign(other=null_cohort(1)["y"])
+    table.loc[0, ["y", "x3"]] = np.nan, 0
+    assert scan(table, outcome=["y", "other"]).settings.inverse_normal == ("x3",)
+
+
+def test_the_scan_excludes_sparse_features_unless_told_not_to():
+    table = null_cohort(0)
+    table.loc[20:, "x3"] = np.nan
+    assert "x3" not in set(scan(table).estimates["feature"])
+    assert "x3" in set(scan(table, max_missing=1).estimates["feature"])
 
 
 def test_batches_are_categories(run):

@@ -25,6 +25,18 @@ _CLEAR, _SLIGHT = 0.25, 0.09  # such skewness, of log-normals with a CV of about
 _FEWEST_VALUES = 10
 _PANEL = 200  # features that speak for all
 _BETTER = 3.0  # in log-likelihood
+_BLANK = 0.25  # of the median: how far below 0 the subtraction of a blank may take a value
+
+
+def above_zero(values: Floats) -> tuple[Floats, Mask]:
+    """Which columns are amounts, and the values with gaps where those have no log."""
+    least = np.fmin.reduce(values, axis=0)
+    amounts = least > 0
+    if (low := least <= 0).any():
+        middle = quantiles(np.sort(values[:, low], axis=0), 0.5)[0]
+        amounts[low] = (least[low] >= -_BLANK * middle) & (values[:, low] > 0).any(axis=0)
+        values = np.where(amounts & (values <= 0), np.nan, values)
+    return values, amounts
 
 
 def skewed_features(values: Floats, positive: Mask, adjustment: Adjustment) -> Mask:

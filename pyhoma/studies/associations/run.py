@@ -39,7 +39,12 @@ def net_associations(data: pd.DataFrame, **keywords: Any) -> AssociationStudy:
     """
     asked = request(AssociationSettings, data, keywords)
     impute, share = asked.settings.impute, asked.settings.max_missing
-    rules = Rules(feature_gaps=bool(impute), covariate_gaps=impute is True, max_missing=share)
+    rules = Rules(
+        feature_gaps=bool(impute),
+        covariate_gaps=impute is True,
+        max_missing=share,
+        ranks_outcome=True,
+    )
     prepared = prepare(asked, linear_family(asked.data, asked.settings), rules)
     _check_size(prepared)
     variables, notes = variables_of(prepared)

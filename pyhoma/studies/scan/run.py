@@ -61,8 +61,9 @@ def metabolite_scan(data: pd.DataFrame, **keywords: Any) -> ScanStudy:
 
 
 def _scan_each(asked: Request[ScanSettings]) -> Iterator[_Scanned]:
+    rules = Rules(max_missing=asked.settings.max_missing, ranks_outcome=True)
     for place, settings in enumerate(_each_outcome(asked)):
-        prepared = prepare(Request(asked.data, {}, settings), FAMILIES[settings.family], Rules())
+        prepared = prepare(Request(asked.data, {}, settings), FAMILIES[settings.family], rules)
         tables = list(tables_of(prepared))
         record = prepared.provenance(prepared.settings, notes=_notes(prepared))
         yield _Scanned(prepared.without_measurements() if place else prepared, tables, record)
@@ -106,6 +107,7 @@ def _treatment(prepared: Prepared[OneOutcome]) -> tuple[Any, ...]:
     return (
         prepared.settings.features,
         frozenset(design.logged),
+        frozenset(design.ranked),
         design.numeric,
         prepared.settings.groups,
     )
@@ -129,6 +131,8 @@ def _in_common(given: ScanSettings, each: Sequence[OneOutcome]) -> ScanSettings:
         merged[setting] = list(
             dict.fromkeys(n for one in each for n in getattr(one, setting) or ())
         )
+    if given.log is None:  # A zero may be among the participants of one outcome only.
+        merged["log"] = [name for name in merged["log"] if name not in merged["inverse_normal"]]
     return build(ScanSettings, merged)
 
 

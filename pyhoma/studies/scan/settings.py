@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pyhoma.families import FAMILIES, FamilyName
 from pyhoma.settings import (
     Entry,
+    MaxMissing,
     Positive,
     Role,
     SampleWeight,
@@ -55,6 +56,7 @@ class ScanSettings(StagedSettings):
     ] = None
     entry: Entry = None
     sample_weight: SampleWeight = None
+    max_missing: MaxMissing = 0.2
     by: Annotated[
         str | None,
         Role("the subgroups"),
