@@ -13,6 +13,7 @@ from benchmarks.measure import Measurement
 from benchmarks.simulated_faults import clean_cohort
 from pyhoma.notes import Kind
 from pyhoma.prepare import decisions, draft
+from pyhoma.prepare.guards import people
 from validation import real_data
 
 
@@ -62,9 +63,10 @@ def time_added(study: Callable[..., object], n_rows: int, n_features: int) -> fl
 
         return mock.patch.object(owner, name, call)
 
-    names = ("check_outcome", "sources", "id_column", "coded", "logged")
+    names = ("check_wild", "sources", "id_column", "coded", "straightened")
     patches = [clocked(decisions, name) for name in names]
     patches += [clocked(decisions.View, "same_samples"), clocked(draft, "summaries_in")]
+    patches.append(clocked(people, "within_labels"))
     for patch in patches:
         patch.start()
     start = time.process_time()

@@ -88,6 +88,10 @@ class _Reader(Settling):
             raise DataError(f"{place}: the outcome has no value. Choose another column.")
         outcome = self.family.define(draft.table, settings)
         x = self._measured(draft, settings, outcome, columns)
+        for name, values in zip(
+            self.design.numeric, x.values.T[len(self.design.features) :], strict=True
+        ):
+            decisions.check_wild(draft.table, name, values, covariate=True)
         x = self._without_sources(x, outcome, named)
         x = self._complete(draft, x, columns, None)
         x, view = self._guarded(x, outcome, request, named)
@@ -147,7 +151,7 @@ class _Reader(Settling):
         grouped_by = independence.group_column(draft, settings)
         measured = self.family.read(outcome, draft.table, settings)
         draft.exclude(measured.incomplete, "the outcome is missing")
-        decisions.check_outcome(draft.table, settings.outcome, measured.y[~measured.incomplete])
+        decisions.check_wild(draft.table, settings.outcome, measured.y[~measured.incomplete])
         if (weights := _weights(draft.table, settings)) is not None:
             draft.exclude(~(weights > 0), "the sampling weight is 0 or missing")
         for name in filter(None, (*map(columns.get, settings.categorical or ()), grouped_by)):
@@ -224,6 +228,7 @@ class _Reader(Settling):
             labels={},
             follow_up=read_follow_up(table, outcome, settings),
             described=self._described(table),
+            sample_labels=draft.sample_labels,
         )
 
     def _described(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -27,7 +27,9 @@ from pyhoma.wording import joined
 
 _CELLS = 1_000_000  # in which sources are looked for; one shows in few rows
 _UNUSED = 200  # columns outside the study that are tried as parts of the outcome
-_FEW_ZEROS = 0.1  # of the values of a covariate
+_LABELS = 20  # and as labels of samples, text first
+_SLIP = 100  # times the 90th centile, for a covariate to be in other units and not just high
+_FEW_ZEROS = 0.1  # of the values of a covariate or the outcome
 _UNNAMED = 0.05  # of the rows, which may lack the ID that was found, and are then excluded
 
 
@@ -71,15 +73,20 @@ class View:
         return copies.same_samples(self.adjusted[:, 1:], measured, self.adjusted[:, 0], groups)
 
 
-def check_outcome(table: pd.DataFrame, column: str, y: Floats) -> None:
-    """Refuse a wild value that has not been declared real."""
+def check_wild(table: pd.DataFrame, column: str, y: Floats, *, covariate: bool = False) -> None:
+    """Refuse a wild value that has not been declared real. `y` has a value or gap for each row."""
     real = table.attrs.get(REAL_VALUES, ())
-    rows = wild_rows(y)
+    known = np.flatnonzero(~np.isnan(y))
+    sizes = np.abs(y[known][y[known] != 0])
+    if covariate and not (len(sizes) and sizes.max() > _SLIP * np.quantile(sizes, 0.9)):
+        return
+    rows = known[wild_rows(y[known])]
     if wild := [row for row in rows if not np.isclose(y[row], real, rtol=1e-9, atol=0).any()]:
-        others, values = np.delete(y, rows), [f"{y[row]:.12g}" for row in wild]
+        others, values = y[np.setdiff1d(known, rows)], [f"{y[row]:.12g}" for row in wild]
+        part = "covariate" if covariate else "outcome"
         raise DataError(
             f"{locate(table, column, int(wild[0]))}: {values[0]} lies so far from the other values "
-            f"of the outcome ({others.min():.3g} to {others.max():.3g}) that it would decide the "
+            f"of the {part} ({others.min():.3g} to {others.max():.3g}) that it would decide the "
             f"result. Correct it, or if it was measured, read the file with real_values set to "
             f"{' '.join(values)}. In a DataFrame, set table.attrs[{REAL_VALUES!r}] = "
             f"[{', '.join(values)}]."
@@ -131,6 +138,20 @@ def id_column(draft: Draft, view: View, unused: Ints, swept: Sequence[str]) -> s
     return found if found and labels(table, found).isna().mean() <= _UNNAMED else None
 
 
+def people_within_labels(
+    table: pd.DataFrame, view: View, used: Collection[str]
+) -> tuple[str | None, Ints | None]:
+    """A column such as P12_V1, or an ID that many rows lack, and the people that it tells of."""
+    others = np.flatnonzero(~(table.columns.isin(used) | table.columns.duplicated(keep=False)))
+    kinds = [dtype.kind for dtype in table.dtypes]
+    for position in sorted(others, key=lambda j: kinds[j] != "O")[:_LABELS]:
+        column = table.iloc[:, position]
+        codes = people.within_labels(column, view.adjusted[:, 0], view.adjusted[:, 1:])
+        if codes is not None:
+            return str(column.name), codes
+    return None, None
+
+
 def coded(draft: Draft, view: View, names: Sequence[str], groups: Ints | None) -> list[str]:
     """The numeric covariates, with these `names`, whose values are codes."""
     found = []
@@ -172,9 +193,10 @@ def straightened(
     values, positive = logs.above_zero(values + offset if offset else values)
     ys, can_log = logs.above_zero(view.y[rows, None] + offset)
     positive &= ~pd.Index(x.names).isin(rules.unlogged)
-    # Where 'none' is common, as in pack-years, a covariate is a dose.
+    # Where 'none' is common, as in pack-years, a covariate or an outcome is a dose or a count.
     positive[n_features:] &= (view.numeric[rows] + offset <= 0).mean(axis=0) <= _FEW_ZEROS
     can_log &= outcome not in rules.unlogged and (rules.ranks_outcome or outcome not in no_log)
+    can_log &= (view.y + offset <= 0).mean() <= _FEW_ZEROS
     y = ys[:, 0]
     features, numeric = values[:, :n_features], values[:, n_features:]
     adjustment = view.adjustment.take(rows)

@@ -38,6 +38,7 @@ class Draft:
         # What the guards know of each of those rows, for the R script.
         self.marks: dict[str, Floats] = {}
         self.id_column = origin.id_column if origin and origin.id_column in names else None
+        self.sample_labels: str | None = None  # a column from which people were told
         in_reading = origin.left_out if origin else ()
         self.left_out = [dataclasses.replace(omission, cohort=name) for omission in in_reading]
         self.notes: list[Note] = []

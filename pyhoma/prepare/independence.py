@@ -9,7 +9,7 @@ import pandas as pd
 from pyhoma.arrays import Ints
 from pyhoma.errors import DataError
 from pyhoma.notes import Kind
-from pyhoma.prepare.decisions import View
+from pyhoma.prepare.decisions import View, people_within_labels
 from pyhoma.prepare.design import find_columns
 from pyhoma.prepare.draft import Draft
 from pyhoma.prepare.prepared import TRAINING, Cohort, Rules
@@ -44,7 +44,12 @@ def groups(
     codes = label_codes(table, column) if column else None
     if column and codes is not None and person and person != column:
         check_nested(label_codes(table, person), person, codes, column)
-    joined = None if independent else view.same_samples(codes)
+    read = None
+    if not (independent or column):
+        used = columns_in([settings.features, settings.covariates, settings.outcome])
+        draft.sample_labels, read = people_within_labels(table, view, used)
+    joined = None if independent else view.same_samples(codes if read is None else read)
+    joined = read if joined is None else joined
     if rules.independent_rows and (column or joined is not None):
         again = int(pd.Series(codes if joined is None else joined).duplicated().argmax())
         what = f"{column!r} repeats" if column else "the measurements of an earlier row repeat"

@@ -68,6 +68,7 @@ class Cohort:
     labels: Mapping[str, Ints]  # of further columns of labels, numbered as `groups` is
     follow_up: Mapping[str, Floats]  # "outcome" and "weight change", where the table has them
     described: pd.DataFrame  # the few columns of the cohort table
+    sample_labels: str | None = None  # a column that `groups` was read from, as P12_V1 is
 
     @property
     def size(self) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from pyhoma.errors import DataError
+from pyhoma.prepare.guards.people import stems
 from pyhoma.prepare.prepared import INTERNAL, TRAINING
 from pyhoma.reading.columns import Names
 from pyhoma.settings import StudySettings, build
@@ -55,7 +56,8 @@ def _with_index(table: pd.DataFrame) -> pd.DataFrame:
     levels = {}
     for number, name in enumerate(index.names):
         name = f"index_{number + 1}" if name is None else str(name)
-        if name not in names and not (level := index.get_level_values(number)).is_unique:
+        level = index.get_level_values(number)
+        if name not in names and (not level.is_unique or list(stems(pd.Series(level)))):
             levels[name] = level
     if not levels:
         return table.copy(deep=False)

@@ -42,6 +42,7 @@ def needed_tables(study: Study) -> list[pd.DataFrame]:
     cut = []
     for table in study.given_tables.values():
         names, used = Names.of(table), set(used_columns(study, table).values())
+        used.update(c.sample_labels for c in study.prepared.all.values() if c.sample_labels)
         # A column that is logged and then not used must be there, but its values need not.
         named = used | {*(study.settings.log or ())} if table is study.data else used
         kept = [name for name in names.all if name in named]

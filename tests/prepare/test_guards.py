@@ -350,3 +350,41 @@ def test_real_cohorts_get_logs_at_most(shared):
         table, outcome="HOMA_IR", features=blocks["lipoproteins"], covariates=covariates
     )
     assert not decided(study)
+
+
+def visits(label):
+    """Too unlike each other to be found without their labels."""
+    table = null_cohort(0, ["repeated"])
+    table.iloc[:, 3:] += np.random.default_rng(0).normal(0, 0.9, (180, 21))
+    number = table.groupby("k").cumcount()
+    return table.assign(k=[label(k, n) for k, n in zip(table["k"], number, strict=True)])
+
+
+@pytest.mark.parametrize("form", ["P{0}_V{1}", "T{1}-{0}", "{0}{2}"])
+def test_people_are_told_from_the_labels_of_their_samples(form):
+    table = visits(lambda k, n: form.format(k, n, "abc"[n]))
+    assert n_units(scan(table)) == n_units(scan(table.set_index("k"))) == 60
+    assert n_units(scan(table, groups=False)) == 180
+
+
+def test_an_id_that_many_lack_still_groups_the_others_also_in_a_rerun(tmp_path):
+    study = scan(visits(lambda k, n: np.nan if k > 1050 else k))
+    assert (len(study.prepared.train.rows), n_units(study)) == (180, 80)
+    study.save(tmp_path / "first", participants=True)
+    pd.testing.assert_frame_equal(
+        pyhoma.run_study(tmp_path / "first/study.toml").estimates, study.estimates
+    )
+
+
+def test_a_zero_does_not_hide_the_parts_of_the_outcome():
+    rng = np.random.default_rng(0)
+    insulin, glucose = np.r_[0, rng.lognormal(2, 0.5, 119)], rng.lognormal(1.9, 0.4, 120)
+    table = null_cohort(0).assign(y=insulin * glucose / 22.5, x21=insulin, x22=glucose)
+    assert not {"x21", "x22"} & set(scan(table).settings.features)
+
+
+def test_a_covariate_cell_in_other_units_is_refused():
+    table = null_cohort(0)
+    table.loc[[2, 7], "bmi"] = np.nan, 27100
+    with pytest.raises(DataError, match=r"'bmi'.* 7: 27100 lies so far"):
+        scan(table)

@@ -1,5 +1,6 @@
 """A column that names people: its small groups hold alike rows."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +14,14 @@ from pyhoma.reading.spellings import MISSING
 
 _FEWEST_GROUPS, _FEWEST_PAIRS = 6, 4
 _SMALL, _LARGEST = 12, 50  # rows in the usual group; past the first, they must be very alike
-_ALIKE, _VERY_ALIKE = 0.12, 0.7  # the features' correlation within a group
+_ALIKE, _WELL_ALIKE, _VERY_ALIKE = 0.12, 0.4, 0.7  # the features' correlation within a group
+# P12_V1, V1-P12 and P12b, each without what tells the visit.
+_VISITS = (
+    re.compile(r"[\W_][^\W_]*$"),
+    re.compile(r"^[^\W_]*[\W_]"),
+    re.compile(r"(?<=\d)[a-zA-Z]+\d?$"),
+)
+_BAR = 4.5  # standard errors, for a column that has to be read into
 
 
 class _Likeness(NamedTuple):
@@ -37,6 +45,32 @@ def id_column(table: pd.DataFrame, unused: Ints, swept: Ints, y: Floats, z: Floa
             whole = [one for one in found if one.correlation * one.n_pairs >= 0.8 * most]
             return max(whole, key=lambda one: one.correlation).name
     return None
+
+
+def within_labels(column: pd.Series, y: Floats, z: Floats) -> Ints | None:
+    """Codes of the people that a part of each label names, or that only some rows' labels do."""
+    best, found = 0.0, None
+    for reading in (column, *stems(column)) if column.hasnans else stems(column):
+        for name, codes in _repeating(reading.to_frame(), np.array([0]), counting=False):
+            if (one := _likeness(name, codes, y, z, _BAR)) and one.correlation > best:
+                best, found = one.correlation, codes
+    if found is None:
+        return None
+    return np.asarray(pd.factorize(np.where(found < 0, -1 - np.arange(len(found)), found))[0])
+
+
+def stems(column: pd.Series) -> Iterator[pd.Series]:
+    """Labels of samples, with each kind of visit mark taken off that they may have."""
+    if column.dtype.kind != "O":
+        return
+    some = [label for label in column.iloc[:200].tolist() if isinstance(label, str)]
+    for visit in _VISITS:
+        cut = {visit.sub("", label) for label in some if visit.search(label)}
+        if len(cut) >= _FEWEST_GROUPS:
+            whole = column.astype("string")
+            stem = whole.str.replace(visit, "", regex=True)
+            if stem.nunique() <= whole.nunique() - _FEWEST_PAIRS:
+                yield stem
 
 
 def outcome_agrees(y: Floats, first: Ints, second: Ints) -> bool:
@@ -97,6 +131,7 @@ def _likeness(name: str, codes: Ints, y: Floats, z: Floats, bar: float) -> _Like
     spread = max(between.std() / between.mean(), np.sqrt(2 / z.shape[1]))
     error = spread * np.sqrt(1 / len(pairs) + 1 / n_between)
     very = correlation > max(_VERY_ALIKE, bar * error)
-    alike = correlation > max(_ALIKE, bar * error) and usual <= _SMALL
+    alike = correlation > max(_ALIKE, bar * error)
+    alike &= usual <= _SMALL or (correlation > _WELL_ALIKE and n_groups >= 2 * _FEWEST_GROUPS)
     found = very or (alike and outcome_agrees(y, first, second))
     return _Likeness(name, correlation, n_pairs) if found else None

@@ -13,6 +13,7 @@ _SEPARATES = 0.97  # an AUC; that of a correlation of 0.95 with a value split at
 _LEADS = 6  # columns that are tried as the first of two
 _MOST = 8  # columns that nearly are the outcome; more are a strong signal that they share
 _FEWEST_ROWS = 12
+_ZEROS = 0.1  # of a column
 
 
 def sources_of(y: Floats, x: Floats, adjustment: Adjustment) -> Mask:
@@ -80,7 +81,7 @@ def _in_pairs(y: Floats, x: Floats, leads: Ints) -> list[int]:
 
 def _rebuild(y: Floats, two: Floats, rare: float) -> bool:
     """Whether each column supplies all that the other leaves of `y`."""
-    rows = ~np.isnan(two).any(axis=1)
+    rows = ~(np.isnan(two).any(axis=1) | np.isnan(y))
     if rows.sum() < _FEWEST_ROWS:
         return False
     y, two = centred(y[rows]), centred(two[rows])
@@ -134,7 +135,13 @@ def _rare(x: Floats) -> float:
 
 
 def _logs(values: Floats) -> Floats:
-    positive = np.fmin.reduce(values, axis=0) > 0
+    """A few zeros become gaps, as one would hide that the outcome is a product."""
+    least = np.fmin.reduce(values, axis=0)
+    if (least == 0).any():
+        zero = values == 0
+        few = (least == 0) & (zero.mean(axis=0) <= _ZEROS)
+        values, least = np.where(zero & few, np.nan, values), least + few
+    positive = least > 0
     return (
         np.log(values) if positive.all() else np.log(values, out=values.copy("K"), where=positive)
     )
