@@ -33,7 +33,7 @@ def in_simulated(n_cohorts: int) -> Iterator[str]:
 
 
 def in_real() -> Iterator[str]:
-    """These hold concentrations, which may be logged."""
+    """These hold concentrations, which may be logged or, with a zero, ranked."""
     for read, outcome, covariates in (
         (real_data.singapore, "HOMA_IR", ["Age", "Gender", "BMI", "Systolic BP"]),
         (real_data.metahit, "Homa.IR", ["BMI.kg.m2"]),
@@ -42,7 +42,12 @@ def in_real() -> Iterator[str]:
         table, names = read()
         features = f"{names[0]}:{names[-1]}"
         yield from alarms(
-            table, Kind.LOGGED, outcome=outcome, features=features, covariates=covariates
+            table,
+            Kind.LOGGED,
+            Kind.RANKED,
+            outcome=outcome,
+            features=features,
+            covariates=covariates,
         )
 
 

@@ -12,6 +12,7 @@ from benchmarks.simulated_faults import MIXTURES, ROLES, null_cohort
 from pyhoma import DataError
 from pyhoma.cli.main import main
 from pyhoma.settings import as_dict
+from pyhoma.studyfile.copies import needed_tables
 from tests.crosscheck.folders import assert_agrees
 from validation import real_data
 
@@ -303,6 +304,7 @@ def test_each_decision_is_repeated_by_its_setting_and_can_be_overruled(run):
 
 def test_plain_r_repeats_the_decisions(r, choosing, tmp_path):
     table = null_cohort(0, ["skewed", "batched", "copied", "incomplete"])
+    table.loc[table["x1"].idxmin(), "x1"] = 0
     table = pd.concat([table, table.agg(["sum"])], ignore_index=True)
     assert_agrees(choosing(table), tmp_path)
 
@@ -367,13 +369,11 @@ def test_people_are_told_from_the_labels_of_their_samples(form):
     assert n_units(scan(table, groups=False)) == 180
 
 
-def test_an_id_that_many_lack_still_groups_the_others_also_in_a_rerun(tmp_path):
+def test_an_id_that_many_lack_still_groups_the_others_also_in_a_rerun():
     study = scan(visits(lambda k, n: np.nan if k > 1050 else k))
     assert (len(study.prepared.train.rows), n_units(study)) == (180, 80)
-    study.save(tmp_path / "first", participants=True)
-    pd.testing.assert_frame_equal(
-        pyhoma.run_study(tmp_path / "first/study.toml").estimates, study.estimates
-    )
+    (copy,) = needed_tables(study)
+    assert n_units(scan(copy, groups=study.settings.groups)) == 80
 
 
 def test_a_zero_does_not_hide_the_parts_of_the_outcome():

@@ -10,12 +10,13 @@ prepare_outcome <- function(table) {
   cells <- read_design(table, design)
   gaps <- unknown(cells)
   feature <- is_feature(cells)
-  used <- which(!is.na(family$read(table)) & w > 0 & !is.na(units_of(table)) &
-    rowSums(gaps[, !feature, drop = FALSE]) == 0 & rowSums(!gaps[, feature, drop = FALSE]) > 0)
+  used <- which(!is.na(family$read(table)) & w > 0 & !is.na(units_of(table)) & rowSums(is.na(table[names(design$levels)])) == 0)
+  kept <- feature & usable(take(cells, used))
+  used <- intersect(used, which(rowSums(gaps[, !feature, drop = FALSE]) == 0 & rowSums(!gaps[, kept, drop = FALSE]) > 0))
   table <- table[used, , drop = FALSE]
   x <- transformed_whole(take(cells, used))
   list(
-    x = x[, feature, drop = FALSE], covariates = x[, !feature, drop = FALSE],
+    x = x[, feature & usable(take(cells, used)), drop = FALSE], covariates = x[, !feature, drop = FALSE],
     y = family$target(family$read(table), NULL)$y, w = w[used], unit = units_of(table),
     subgroup = if (length(settings$by)) level_of(column(table, settings$by), settings$subgroups)
   )

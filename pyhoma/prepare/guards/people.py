@@ -132,6 +132,8 @@ def _likeness(name: str, codes: Ints, y: Floats, z: Floats, bar: float) -> _Like
     error = spread * np.sqrt(1 / len(pairs) + 1 / n_between)
     very = correlation > max(_VERY_ALIKE, bar * error)
     alike = correlation > max(_ALIKE, bar * error)
-    alike &= usual <= _SMALL or (correlation > _WELL_ALIKE and n_groups >= 2 * _FEWEST_GROUPS)
+    alike &= bool(usual <= _SMALL) or (
+        correlation > _WELL_ALIKE and int(n_groups) >= 2 * _FEWEST_GROUPS
+    )
     found = very or (alike and outcome_agrees(y, first, second))
     return _Likeness(name, correlation, n_pairs) if found else None

@@ -119,7 +119,7 @@ def _in_common(given: ScanSettings, each: Sequence[OneOutcome]) -> ScanSettings:
     shared = set.intersection(*(set(one.features) for one in each))
     if not shared:
         raise DataError("No feature can be used with every outcome. Scan them one at a time.")
-    merged = {name: getattr(first, name) for name in as_dict(given)} | {
+    merged: dict[str, Any] = {name: getattr(first, name) for name in as_dict(given)} | {
         "outcome": [one.outcome for one in each],
         "time": [one.time for one in each] if isinstance(given.time, tuple) else first.time,
         "features": [name for name in first.features if name in shared],
