@@ -6,11 +6,13 @@ pickle of the serialised answer and of what R printed.
 """
 
 import contextlib
+import ctypes
 import io
 import math
 import os
 import pickle
 import signal
+import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -81,6 +83,19 @@ def _take_pipes() -> tuple[io.BufferedReader, io.BufferedWriter]:
     return pipes
 
 
+@ctypes.CFUNCTYPE(None)
+def _end_with_parent() -> None:
+    ctypes.CDLL(None).prctl(1, 9)  # PR_SET_PDEATHSIG, SIGKILL
+
+
+def _tie_forks() -> None:
+    """R's forks, as of `mclapply`, would outlive a killed worker, and hold its pipes open."""
+    if sys.platform == "linux" and (
+        at_fork := getattr(ctypes.CDLL(None), "__register_atfork", None)
+    ):
+        at_fork(None, None, _end_with_parent, None)
+
+
 def main() -> None:
     """Answer requests until the parent closes the pipe."""
     # Ctrl-C ends a busy worker at once, even inside compiled code, and spares an idle one.
@@ -89,6 +104,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, when_busy)
     requests, replies = _take_pipes()
     r = EmbeddedR()
+    _tie_forks()
     while requests.peek(1):
         signal.signal(signal.SIGINT, when_busy)
         reply = r.answer(requests)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from tests.r_bridge.processes import descendants, program, running, wait_until
 pytestmark = pytest.mark.usefixtures("r")
 
 
-def test_one_stream_that_the_pool_neither_disturbs_nor_shares():
+def test_one_stream_that_the_pool_neither_disturbs_nor_shares(one_r):
     with Session(seed=1, sample_kind="rounding") as r:
         session.call("use_seed", seed=5, sample_kind="rejection")
         session.shut_down()
@@ -23,8 +24,15 @@ def test_one_stream_that_the_pool_neither_disturbs_nor_shares():
         r.eval("library(splines); list <- function(...) stop('masked')")
         assert session.call("list", a=1) == {"a": 1}
         assert r.eval("rm(list = ls(all.names = TRUE)); 2") == 2
+        with pytest.raises(InputError, match="another Session"):
+            r.call("identity", one_r["mean"])
         pid = r.call("Sys.getpid")
+        forks = []
+        if sys.platform == "linux":
+            assert r.eval("unlist(parallel::mclapply(1:2, abs, mc.cores = 2))").sum() == 3
+            forks = [psutil.Process(r.eval("parallel::mcparallel(Sys.sleep(60))$pid"))]
     assert not psutil.pid_exists(pid)
+    wait_until(lambda: not any(map(running, forks)), 20)
     with pytest.raises(RError, match="closed"):
         r.eval("1")
 
@@ -64,8 +72,6 @@ def test_a_handle_is_indexed_exactly_passed_back_and_freed(one_r):
     assert "Coefficients" in str(fit)
     with pytest.raises(KeyError, match="coefficients"):
         fit["coef"]
-    with Session() as other, pytest.raises(InputError, match="another Session"):
-        other.call("coef", fit)
     one_r.eval("local({e <- new.env(); reg.finalizer(e, function(e) freed <<- TRUE); e})")
     one_r.eval("1")
     assert one_r.eval("gc(); freed")
@@ -141,7 +147,7 @@ def test_ctrl_c_or_a_kill_leaves_no_process(name, tmp_path):
 def test_a_match_with_r_passes(one_r):
     x, y = np.arange(5.0), np.array([1, 3, 4, 8, 9.0])
     slope, intercept = np.polyfit(x, y, 1)
-    assert_matches_r([intercept, slope], "lm(y ~ x)$coefficients", x=x, y=y)
+    assert_matches_r([intercept, slope], "lm(y ~ x)$coefficients", x=x, y=y, seed=one_r)
     assert_matches_r([9, 4], "sample(10)[1:2]")
     for value, code in [
         ({"b": 2, "a": np.nan}, "c(a = NA, b = 2)"),
