@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.arrays import Floats
-from r_bridge import proc
+from r_bridge import Session, proc
 from validation import plain_r
 from validation.case import Case, Quantity, Values
 
@@ -35,6 +35,13 @@ class Data:
 
 
 data = functools.cache(Data)
+_session = functools.cache(Session)
+
+
+def after_seed(seed: int) -> Session:
+    """The examples' one Session, after `set.seed(seed)`. Each new one would load R again."""
+    _session().call("set.seed", seed)
+    return _session()
 
 
 def unlisted(value: Any) -> Floats:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from r_bridge import Session, cvauc, proc
 from r_bridge.glmnet import Glmnet
-from validation.examples import Data, cases
+from validation.examples import Data, after_seed, cases
 
 LAMBDAS = attrgetter("lambda_min", "lambda_1se")
 TEST = attrgetter("statistic", "p_value")
@@ -28,9 +28,9 @@ def binomial(d: Data) -> Glmnet:
 
 
 def after_other_draws(d: Data) -> Any:
-    with Session(seed=29) as r:
-        r.call("rnorm", 100)
-        return Glmnet(d.x, d.y).cross_validate(seed=r).lambda_min
+    r = after_seed(29)
+    r.call("rnorm", 100)
+    return Glmnet(d.x, d.y).cross_validate(seed=r).lambda_min
 
 
 def seeded(d: Data) -> Any:
@@ -39,8 +39,8 @@ def seeded(d: Data) -> Any:
 
 
 def alpha_grid(d: Data) -> Any:
-    with Session(seed=1) as r:
-        folds = r.call("sample", range(1, 11), 100, True)
+    r = after_seed(1)
+    folds = r.call("sample", range(1, 11), 100, True)
     return [Glmnet(d.x, d.y, alpha=a).cross_validate(folds).lambda_min for a in (1, 0.5, 0)]
 
 
@@ -91,29 +91,29 @@ def logistic(r: Session, train: pd.DataFrame, test: pd.DataFrame) -> Any:
 
 def held_out(name: str) -> Any:
     """Ten folds of people, drawn within the classes in the order of cvAUC's help pages."""
-    with Session(seed=1) as r:
-        table = cvauc_data(r, name)
-        pooled = "id" in table
-        ids = table.pop("id") if pooled else table.index.to_series()
-        cases_ = ids[table["Y"] == 1].unique()
-        others = ids[~ids.isin(cases_)].unique()
-        fold_of = {}
-        for people in (cases_, others) if pooled else (others, cases_):
-            fold_of |= dict(zip(r.call("sample", people), np.arange(len(people)) % 10, strict=True))
-        folds, scores = ids.map(fold_of), np.empty(len(table))
-        # Equal applicants' scores differ in the last bit by their place, so keep the drawn order.
-        drawn = np.argsort(pd.Index(fold_of).get_indexer(ids), kind="stable")
-        for fold in range(10):
-            held = drawn[folds.to_numpy()[drawn] == fold]
-            scores[held] = logistic(r, table[folds != fold], table.iloc[held])
+    r = after_seed(1)
+    table = cvauc_data(r, name)
+    pooled = "id" in table
+    ids = table.pop("id") if pooled else table.index.to_series()
+    cases_ = ids[table["Y"] == 1].unique()
+    others = ids[~ids.isin(cases_)].unique()
+    fold_of = {}
+    for people in (cases_, others) if pooled else (others, cases_):
+        fold_of |= dict(zip(r.call("sample", people), np.arange(len(people)) % 10, strict=True))
+    folds, scores = ids.map(fold_of), np.empty(len(table))
+    # Equal applicants' scores differ in the last bit by their place, so keep the drawn order.
+    drawn = np.argsort(pd.Index(fold_of).get_indexer(ids), kind="stable")
+    for fold in range(10):
+        held = drawn[folds.to_numpy()[drawn] == fold]
+        scores[held] = logistic(r, table[folds != fold], table.iloc[held])
     return INTERVAL(cvauc.cv_auc(table["Y"], scores, folds, ids=ids if pooled else None))
 
 
 def given_scores(d: Data) -> Any:
-    with Session(seed=1) as r:
-        table = cvauc_data(r, "admissions")
-        folds = r.call("sample", np.arange(500) % 10 + 1)
-        return INTERVAL(cvauc.cv_auc(table["Y"], logistic(r, table, table), folds))
+    r = after_seed(1)
+    table = cvauc_data(r, "admissions")
+    folds = r.call("sample", np.arange(500) % 10 + 1)
+    return INTERVAL(cvauc.cv_auc(table["Y"], logistic(r, table, table), folds))
 
 
 EXAMPLES = {
