@@ -83,9 +83,11 @@ def _take_pipes() -> tuple[io.BufferedReader, io.BufferedWriter]:
     return pipes
 
 
-@ctypes.CFUNCTYPE(None)
 def _end_with_parent() -> None:
     ctypes.CDLL(None).prctl(1, 9)  # PR_SET_PDEATHSIG, SIGKILL
+
+
+_IN_A_FORK = ctypes.CFUNCTYPE(None)(_end_with_parent)  # C does not keep it alive
 
 
 def _tie_forks() -> None:
@@ -93,7 +95,7 @@ def _tie_forks() -> None:
     if sys.platform == "linux" and (
         at_fork := getattr(ctypes.CDLL(None), "__register_atfork", None)
     ):
-        at_fork(None, None, _end_with_parent, None)
+        at_fork(None, None, _IN_A_FORK, None)
 
 
 def main() -> None:

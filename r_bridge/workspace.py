@@ -46,8 +46,8 @@ class Session:
     def call(self, function: "str | Handle", /, *arguments: Any, **keywords: Any) -> Any:
         """Call a function such as `"median"` or `"glmnet::cv.glmnet"`.
 
-        `type_measure` stands for `type.measure` where the function's package has that argument,
-        and `lambda_` for `lambda`.
+        `type_measure` stands for `type.measure` where the function, its method or their package
+        has that argument, and `lambda_` for `lambda`.
         """
         what: Any = function
         if isinstance(function, str) and (parts := re.fullmatch(r"([\w.]+)(:::?)(.+)", function)):
