@@ -29,6 +29,7 @@ _CELLS = 1_000_000  # in which sources are looked for; one shows in few rows
 _UNUSED = 200  # columns outside the study that are tried as parts of the outcome
 _LABELS = 20  # and as labels of samples, text first
 _SLIP = 100  # times the 90th centile, for a covariate to be in other units and not just high
+_PANEL, _DILUTION = 15, 0.8  # features that show a sample's level, and the share of it ignored
 _FEW_ZEROS = 0.1  # of the values of a covariate or the outcome
 _UNNAMED = 0.05  # of the rows, which may lack the ID that was found, and are then excluded
 
@@ -70,7 +71,11 @@ class View:
         measured = ~np.isnan(values)
         # Rows with next to nothing detected are equal, and are not one person.
         measured[(values == np.fmin.reduce(values, axis=0)).mean(axis=1) > 0.8] = False
-        return copies.same_samples(self.adjusted[:, 1:], measured, self.adjusted[:, 0], groups)
+        z = self.adjusted[:, 1:]
+        if z.shape[1] >= _PANEL:  # A second injection may be stronger or weaker as a whole.
+            level = z.sum(axis=1) / np.maximum(measured.sum(axis=1), 1)
+            z = z - _DILUTION * level[:, None] * measured
+        return copies.same_samples(z, measured, self.adjusted[:, 0], groups)
 
 
 def check_wild(table: pd.DataFrame, column: str, y: Floats, *, covariate: bool = False) -> None:

@@ -388,3 +388,9 @@ def test_a_covariate_cell_in_other_units_is_refused():
     table.loc[[2, 7], "bmi"] = np.nan, 27100
     with pytest.raises(DataError, match=r"'bmi'.* 7: 27100 lies so far"):
         scan(table)
+
+
+def test_injections_of_unequal_strength_are_one_sample():
+    table, rng = null_cohort(0, ["skewed", "copied"]), np.random.default_rng(0)
+    table.iloc[:, 3:] *= rng.lognormal(0, 0.25, (120, 1))
+    assert n_units(scan(table)) == 60

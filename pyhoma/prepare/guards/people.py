@@ -63,14 +63,12 @@ def stems(column: pd.Series) -> Iterator[pd.Series]:
     """Labels of samples, with each kind of visit mark taken off that they may have."""
     if column.dtype.kind != "O":
         return
-    some = [label for label in column.iloc[:200].tolist() if isinstance(label, str)]
+    # Enough rows to hold some 30 pairs of visits, if there are pairs.
+    rows = some_rows(len(column), 200 + int(8 * len(column) ** 0.5))
+    some = {label for label in column.iloc[rows].tolist() if isinstance(label, str)}
     for visit in _VISITS:
-        cut = {visit.sub("", label) for label in some if visit.search(label)}
-        if len(cut) >= _FEWEST_GROUPS:
-            whole = column.astype("string")
-            stem = whole.str.replace(visit, "", regex=True)
-            if stem.nunique() <= whole.nunique() - _FEWEST_PAIRS:
-                yield stem
+        if _FEWEST_GROUPS <= len({visit.sub("", n) for n in some}) <= len(some) - _FEWEST_PAIRS:
+            yield column.astype("string").str.replace(visit, "", regex=True)
 
 
 def outcome_agrees(y: Floats, first: Ints, second: Ints) -> bool:
