@@ -7,7 +7,7 @@ import pytest
 from benchmarks import shortened_path
 from pyhoma.families import BINOMIAL, GAUSSIAN
 from pyhoma.models.elastic_net.cv_curve import Curve
-from pyhoma.models.elastic_net.paths import Net
+from pyhoma.models.elastic_net.paths import Net, Paths
 from pyhoma.models.elastic_net.shortening import is_past_minimum, safe_depth
 from pyhoma.models.elastic_net.tuning import Tuner
 from pyhoma.target import Target
@@ -54,6 +54,22 @@ def test_only_a_run_that_ends_well_above_its_minimum_is_past_it():
 def test_related_data_sets_get_what_cv_glmnet_gives(kind, r):
     counts = shortened_path.count(kind, range(100, 101))
     assert (counts["runs"], counts["mismatches"]) == (2 * len(shortened_path.RELATIVES), 0)
+
+
+@pytest.mark.parametrize("kind", ["twins", "rounding", "constant where weighted", "one weight"])
+def test_fits_that_rounding_decides_are_glmnets_own(kind, r):
+    x, weights = X[:, :8].copy(), np.ones(80)
+    if kind == "twins":
+        x[:, 5:] = x[:, :3] * (1, 38.67, -1)
+    elif kind == "rounding":
+        x[:, 5] = np.where(Y > 0, 0.1 + 0.2, 0.3)
+    elif kind == "one weight":
+        weights[0] = 1e12
+    else:
+        weights[:20], x[20:, 5] = 0, 0.7
+    ours = Paths(Net(GAUSSIAN, 1), x, Target(Y, weights=weights)).whole()
+    theirs = Glmnet(x, Y, alpha=1, weights=weights).cross_validate(FOLDS).path
+    assert np.array_equal(ours.lambdas, theirs.lambdas)
 
 
 def test_a_run_stops_early_unless_its_minimum_lies_deeper(r):

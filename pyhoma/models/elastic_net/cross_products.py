@@ -9,6 +9,8 @@ from pyhoma.arrays import Floats, Ints
 
 _BLOCK_CELLS = 2**20
 _LEAST_SPREAD = 1e-4  # of a column's, below which a difference of sums has lost too many digits
+_LEAST_SD = 1e-8  # of a column's mean, below which glmnet's own rounding decides its fit
+_TWINS = 1 - 1e-10  # a squared correlation
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +31,19 @@ class CrossProducts:
     def without(self, x: Floats, y: Floats, weights: Floats | None, rows: Ints) -> Self | None:
         """Those of the other rows; or None, if a column hardly varies among them."""
         rest = type(self)(self.sums - _sums(x, y, weights, rows, self.origin), self.origin)
-        spread = np.diag(rest.sums) - rest.sums[0] ** 2 / rest.sums[0, 0]
-        return rest if (spread >= _LEAST_SPREAD * np.diag(self.sums))[1:].all() else None
+        return rest if rest.are_precise(self) else None
+
+    def are_precise(self, whole: Self) -> bool:
+        """Whether each column is constant, or varies by far more than the rounding of `whole`."""
+        squares = np.diag(whole.sums)[1:] / self.sums[0, 0]
+        least = np.maximum(_LEAST_SPREAD * squares, (_LEAST_SD * self.origin) ** 2)
+        return bool(((np.diag(self.covariances) >= least) | (squares == 0)).all())
+
+    def have_twins(self) -> bool:
+        """Whether two columns of x are perfectly correlated."""
+        squares = self.covariances[:-1, :-1] ** 2
+        variances = np.sqrt(np.diag(squares))
+        return bool(np.triu(squares > _TWINS * np.outer(variances, variances), 1).any())
 
     @property
     def means(self) -> Floats:

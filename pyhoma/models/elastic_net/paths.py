@@ -83,7 +83,6 @@ class Paths:
         self.penalty = _penalty_factors(penalty_factors, x.shape[1])
         if fault := self._fault(np.ones(len(x), dtype=bool)):
             raise DataError(f"Nothing can be fitted: {fault}.")
-        self._by_products = self.objective.cross_products_suffice and len(x) > _TALL * x.shape[1]
 
     def check_folds(self, folds: Ints) -> None:
         """Refuse fold numbers unless glmnet can fit the rows outside each fold."""
@@ -115,6 +114,16 @@ class Paths:
         return 0.01 if n_rows < self.x.shape[1] else 1e-4
 
     @functools.cached_property
+    def _by_products(self) -> bool:
+        if not self.objective.cross_products_suffice or len(self.x) <= _TALL * self.x.shape[1]:
+            return False
+        return self._products.are_precise(self._products) and not self._is_tied(self._products)
+
+    def _is_tied(self, products: CrossProducts) -> bool:
+        """The lasso shares a slope between twin columns as rounding falls, so it needs the rows."""
+        return self.net.l1_ratio == 1 and products.have_twins()
+
+    @functools.cached_property
     def _products(self) -> CrossProducts:
         return CrossProducts.of(self.x, self.target.y, self.target.weights)
 
@@ -126,7 +135,7 @@ class Paths:
     def _without(self, folds: Ints, fold: int, depth: float) -> Path:
         held = np.flatnonzero(folds == fold)
         rest = self._products.without(self.x, self.target.y, self.target.weights, held)
-        if rest is None:
+        if rest is None or self._is_tied(rest):
             return self._from_rows(folds, [fold], depth)[0]
         return self._from_products(rest, len(folds) - len(held), depth)
 
