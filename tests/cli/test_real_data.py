@@ -111,6 +111,11 @@ def test_one_lung_cohort_is_tested_on_the_other_from_a_study_file(pyhoma, r, sha
         n_folds = 3
         n_bootstrap = 0
     """)
+    # Raw intensities from another batch: this feature's median is 4.8 times the first cohort's.
+    refusal = pyhoma("run", tmp_path / "study.toml", status=2)
+    assert "'glycerol-alpha-phosphate' are on another scale" in refusal
+    with (tmp_path / "study.toml").open("a") as file:
+        file.write('scale_separately = ["second"]')
     printed = pyhoma("run", tmp_path / "study.toml")
     assert "In 83 participants" in printed and "of 137 features" in printed
     assert lowest_external_auc(printed, 86) > 0.5
