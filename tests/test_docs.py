@@ -41,7 +41,7 @@ def test_the_walk_through_runs_and_gives_the_figures_it_quotes(demo, tmp_path, m
     shutil.copytree(demo / "data", "demo/data")
     exec(compile("\n".join(blocks(WALK_THROUGH, "python")), WALK_THROUGH, "exec"), {})
     printed, page = capsys.readouterr().out, WALK_THROUGH.read_text("utf-8")
-    for quoted in ("5 of 40 features", "predict 19.2%", "34.7%", "accounts for 55%", "AUC is 0.83",
+    for quoted in ("5 of 39 features", "predict 19.2%", "34.7%", "accounts for 55%", "AUC is 0.83",
                    "26 of 39 features", " is 1.85"):  # fmt: skip
         assert quoted in printed and quoted in page
     [command] = blocks(WALK_THROUGH, "sh")
