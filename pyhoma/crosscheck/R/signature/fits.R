@@ -105,7 +105,7 @@ refit_to <- function(count, train, model) {
   z <- padded(model$z)[rows, ]
   path <- glmnet::glmnet(
     z, train$y[rows], family = family$name, alpha = model$summary$l1_ratio, weights = (train$w * count)[rows], cox.ties = "breslow",
-    lambda = model$cv[[paste0("lambda.", settings$lambda_rule)]] * c(8, 4, 2, 1),
+    lambda = model$cv[[paste0("lambda.", settings$lambda_rule)]] * c(10, 5, 2.5, 1),
     penalty.factor = rep_len(as.numeric(is_feature(model$x)), ncol(z))
   )
   at <- function(step) unname(path$beta[seq_len(ncol(model$z)), min(step, length(path$lambda))])

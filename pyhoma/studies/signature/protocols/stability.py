@@ -20,7 +20,7 @@ from pyhoma.target import Target
 
 # A resample has the cohort's noise and as much again of its own, so at the chosen penalty it keeps
 # too many features. `benchmarks/stability.py` compares this factor with tuning each one afresh.
-STRICTER = 2
+STRICTER = 2.5
 _MULTIPLES = np.array([4 * STRICTER, 2 * STRICTER, STRICTER, 1])  # glmnet is surer along a path
 
 
