@@ -8,7 +8,7 @@ from benchmarks import shortened_path
 from pyhoma.families import BINOMIAL, GAUSSIAN
 from pyhoma.models.elastic_net.cv_curve import Curve
 from pyhoma.models.elastic_net.paths import Net, Paths
-from pyhoma.models.elastic_net.shortening import is_past_minimum, safe_depth
+from pyhoma.models.elastic_net.shortening import corrected_depth, is_past_minimum, safe_depth
 from pyhoma.models.elastic_net.tuning import Tuner
 from pyhoma.target import Target
 from r_bridge import RWarning
@@ -42,6 +42,11 @@ def test_only_a_curve_that_rises_for_good_is_cut():
 def test_a_small_rise_that_nearly_every_row_shares_is_cut_too():
     assert 0.01 < safe_depth(curve(5, 0, 1, 1.5, 1.9, paired=0.1)) < 0.1
     assert safe_depth(curve(5, 0, 1, 1.5, 0.8, paired=0.1)) == 0
+
+
+def test_the_cut_moves_down_only_if_several_trial_runs_went_past_it():
+    assert corrected_depth(0.1, [0.1, 0.03, 0.1, 0.0]) < 0.1
+    assert corrected_depth(0.1, [0.1, 0.03, 0.1, 0.1]) == corrected_depth(0.1, []) == 0.1
 
 
 def test_only_a_run_that_ends_well_above_its_minimum_is_past_it():

@@ -21,6 +21,8 @@ _FALL = 0.1  # of its rise since the minimum, which a curve may lose and still c
 _MARGIN_STEPS = 2
 _WORTH_CUTTING = 0.8  # of the path; a later cut saves less than the odd extension costs
 _EXTENSION = 1 / 3
+_CORRECTION = 0.7
+TRIAL_RUNS = 4
 
 
 def safe_depth(pilot: Curve) -> float:
@@ -34,6 +36,11 @@ def safe_depth(pilot: Curve) -> float:
 def depths_to_try(depth: float) -> tuple[float, ...]:
     """A run that is not past its minimum goes somewhat deeper, and then all the way."""
     return depth, depth * _EXTENSION, 0.0
+
+
+def corrected_depth(depth: float, reached: list[float]) -> float:
+    """Deeper if half of the trial runs had to be fitted twice: the pilot's curve rose early."""
+    return depth * _CORRECTION if 2 * sum(d < depth for d in reached) >= TRIAL_RUNS else depth
 
 
 def is_past_minimum(curve: Curve) -> bool:

@@ -7,7 +7,7 @@ over the whole path shows where related runs can stop (`shortening`).
 import functools
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +18,8 @@ from pyhoma.models.elastic_net.cv_curve import Curve, cv_curve
 from pyhoma.models.elastic_net.paths import Net, Path, Paths
 from pyhoma.models.elastic_net.shortening import (
     SMOOTH_LOSSES,
+    TRIAL_RUNS,
+    corrected_depth,
     depths_to_try,
     is_past_minimum,
     safe_depth,
@@ -116,9 +118,15 @@ def tune_runs(
     curve = cv_curve(data, path, fits, folds[0])
     depth = safe_depth(curve) if net.loss in SMOOTH_LOSSES else 0.0
     tuner = Tuner(net, Tuned.of(net, path, curve, 0.0), depth, _ends(data, folds[0]))
-    run = functools.partial(tuner._run, data, path)
-    runs = run_tasks(run, list(folds[1:]), n_jobs=n_jobs, label="Elastic net runs")
-    return tuner, [tuner.pilot, *runs]
+
+    def runs(tuner: Tuner, batch: Ints, label: str) -> list[Tuned]:
+        run = functools.partial(tuner._run, data, path)
+        return run_tasks(run, list(batch), n_jobs=n_jobs, label=label)
+
+    trial, rest = np.split(folds[1:], [TRIAL_RUNS if depth else 0])
+    first = runs(tuner, trial, "Elastic net pilot")
+    tuner = replace(tuner, depth=corrected_depth(depth, [run.depth for run in first]))
+    return tuner, [tuner.pilot, *first, *runs(tuner, rest, "Elastic net runs")]
 
 
 def consistent_model(x: Floats, runs: Sequence[Tuned]) -> tuple[float, Floats]:
