@@ -135,11 +135,18 @@ def sources(
     return excluded
 
 
+def columns_besides(table: pd.DataFrame, used: Collection[str]) -> Ints:
+    """The positions of the other columns, if their name is their own."""
+    names = table.columns.astype(object)  # isin is slow on pandas' own strings
+    return np.flatnonzero(~(names.isin(used) | names.duplicated(keep=False)))
+
+
 def id_column(draft: Draft, view: View, unused: Ints, swept: Sequence[str]) -> str | None:
     """The column that tells whose row each is, if people repeat."""
     table = draft.table
     y, z = view.adjusted[:, 0], view.adjusted[:, 1:]
-    found = people.id_column(table, unused, np.flatnonzero(table.columns.isin(swept)), y, z)
+    among = np.flatnonzero(table.columns.astype(object).isin(swept))
+    found = people.id_column(table, unused, among, y, z)
     return found if found and labels(table, found).isna().mean() <= _UNNAMED else None
 
 
@@ -147,9 +154,8 @@ def people_within_labels(
     table: pd.DataFrame, view: View, used: Collection[str]
 ) -> tuple[str | None, Ints | None]:
     """A column such as P12_V1, or an ID that many rows lack, and the people that it tells of."""
-    others = np.flatnonzero(~(table.columns.isin(used) | table.columns.duplicated(keep=False)))
     kinds = [dtype.kind for dtype in table.dtypes]
-    for position in sorted(others, key=lambda j: kinds[j] != "O")[:_LABELS]:
+    for position in sorted(columns_besides(table, used), key=lambda j: kinds[j] != "O")[:_LABELS]:
         column = table.iloc[:, position]
         codes = people.within_labels(column, view.adjusted[:, 0], view.adjusted[:, 1:])
         if codes is not None:

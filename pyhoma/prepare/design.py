@@ -76,7 +76,9 @@ class Design:
         x = measurements(table, [columns[name] for name in measured if name in columns])
         x = with_undetected(table, x, sum(name in columns for name in self.features))
         if logged := [columns[name] for name in self.logged if name in columns]:
-            check_logs(x.values, x.names, pd.Index(x.names).isin(logged), self.offset, table)
+            check_logs(
+                x.values, x.names, pd.Index(x.names, object).isin(logged), self.offset, table
+            )
         return _widened(x, measured, np.array([name in columns for name in measured], dtype=bool))
 
     def with_dummies(

@@ -47,7 +47,7 @@ class Settling:
         self.design = Design(s.features, numeric, {}, logged, s.log_offset, ranked)
 
     def _left_of(self, x: Measurements) -> Measurements:
-        return take(x, columns=pd.Index(x.names).isin(self.design.names))
+        return take(x, columns=pd.Index(x.names, object).isin(self.design.names))
 
     def _without_features(self, x: Measurements, names: list[str]) -> Measurements:
         if not names:
@@ -56,10 +56,9 @@ class Settling:
         return self._left_of(x)
 
     def _unused(self) -> Ints:
-        """The positions of the columns that are not modelled, and whose name is their own."""
-        s, names = self.settings, self.train.table.columns
+        s = self.settings
         used = [*s.features, *columns_in(s.covariates), *target_columns(s).values(), *s.folds]
-        return np.flatnonzero(~(names.isin(used) | names.duplicated(keep=False)))
+        return decisions.columns_besides(self.train.table, used)
 
     def _view(
         self,
