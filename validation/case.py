@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pyhoma.crosscheck.difference import largest_difference
+from pyhoma.crosscheck.compare import largest_difference
 from pyhoma.crosscheck.r_data import r_files
 from pyhoma.crosscheck.script import r_scripts
 from validation import cases

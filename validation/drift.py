@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pyhoma.arrays import Floats
-from pyhoma.crosscheck.difference import largest_difference
+from pyhoma.crosscheck.compare import largest_difference
 from validation.case import Case
 from validation.plain_r import RRun
 

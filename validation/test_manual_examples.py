@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from pyhoma.crosscheck.difference import largest_difference
+from pyhoma.crosscheck.compare import largest_difference
 from validation.test_cases import r_run
 
 

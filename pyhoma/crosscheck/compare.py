@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from pyhoma.crosscheck.difference import largest_difference
 from pyhoma.crosscheck.sheets import Sheet, as_numbers
 
 RERUN_TOLERANCE = 1e-9  # the same code, perhaps with another machine's rounding
+_ROUNDING_NOISE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,24 @@ def compare(
                 count += part.n_rows
         from_r = max(differences, default=None)
         yield Quantity(name, column, len(expected), is_label, from_rerun, count, from_r)
+
+
+def largest_difference(ours: ArrayLike, theirs: ArrayLike) -> float:
+    """The largest difference: relative for values above 1 and absolute below.
+
+    Where all of R's values are small, it is relative to the largest of them, so that small units
+    hide nothing. Another shape, or a value that is missing on one side only, is infinitely far.
+    """
+    a, b = (np.atleast_1d(np.squeeze(np.asarray(v, dtype=float))) for v in (ours, theirs))
+    if a.shape != b.shape:
+        return np.inf
+    finite = np.isfinite(a) & np.isfinite(b)
+    if not np.array_equal(a[~finite], b[~finite], equal_nan=True):
+        return np.inf
+    a, b = a[finite], b[finite]
+    largest = np.abs(b).max(initial=0)
+    floor = largest if _ROUNDING_NOISE < largest < 1 else 1
+    return float((np.abs(a - b) / np.maximum(np.abs(b), floor)).max(initial=0))
 
 
 def _rows_of(part: Sheet, whole: Sheet, labels: list[str]) -> list[int] | None:

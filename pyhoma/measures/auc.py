@@ -15,9 +15,9 @@ from pyhoma.errors import DataError, as_data_error
 from pyhoma.limits import MAX_RUNS, check_limit
 from pyhoma.measures import metrics
 from pyhoma.measures.auc_results import AucComparison, CvAuc, Roc
+from pyhoma.measures.curves import roc_band
 from pyhoma.measures.intervals import normal_quantile, separation_bound
 from pyhoma.measures.labels import CodedLabels, code_labels
-from pyhoma.measures.roc_band import roc_band
 from pyhoma.provenance import Provenance, hash_tables, python_versions
 from pyhoma.target import Target
 from r_bridge import InputError, checks, cvauc, proc, session

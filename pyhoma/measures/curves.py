@@ -5,9 +5,9 @@ import pandas as pd
 
 from pyhoma.arrays import Floats, Ints
 from pyhoma.measures.intervals import LEVEL, effective_size, normal_quantile, wilson
-from pyhoma.measures.roc_band import roc_band
 from pyhoma.measures.scores import Scores
 
+_POINTS = 101  # of a ROC band
 _MOST_BINS = 10
 _ROWS_PER_BIN = 20
 _THRESHOLDS = np.arange(1, 100) / 100
@@ -23,6 +23,36 @@ def roc_curve(scores: Scores) -> pd.DataFrame:
         curve = pd.DataFrame({"specificity": 1 - false, "sensitivity": true})
         bands.append(roc_band(curve, effective_size(classes[0]), effective_size(classes[1]), LEVEL))
     return pd.DataFrame(np.mean(bands, axis=0), columns=bands[0].columns)
+
+
+def roc_band(
+    curve: pd.DataFrame, n_positive: float, n_negative: float, level: float
+) -> pd.DataFrame:
+    """Sensitivity and its limits at each specificity from 1 to 0, from a curve in that order.
+
+    Two errors add as squares (Zou and Donner 2008): that of the sensitivity at a known threshold,
+    and how far the curve moves within the interval of the specificity. Both intervals are Wilson's.
+    """
+    z = normal_quantile(level)
+    grid = np.linspace(0, 1, _POINTS)
+
+    def height(false_positive_rates: Floats) -> Floats:
+        return np.interp(false_positive_rates, 1 - curve["specificity"], curve["sensitivity"])
+
+    centre = height(grid + 1e-12)  # the top of a step, however its place was rounded
+    (low, high), (left, right) = wilson(centre, n_positive, z), wilson(grid, n_negative, z)
+    lower = centre - np.hypot(centre - low, centre - height(left))
+    upper = centre + np.hypot(high - centre, height(right) - centre)
+    lower[grid * n_negative < 1] = 0  # the sample cannot resolve less than one false positive
+    return pd.DataFrame(
+        {
+            "specificity": grid[::-1],
+            "sensitivity": centre,
+            # A ROC curve never falls, so neither do its limits.
+            "lower": np.minimum.accumulate(lower[::-1])[::-1].clip(0, 1),
+            "upper": np.maximum.accumulate(upper).clip(0, 1),
+        }
+    )
 
 
 def calibration_curve(scores: Scores) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A user's own splits, in any of scikit-learn's forms, as masks of splits x rows."""
+"""The estimators' `cv`, in scikit-learn's forms: as masks of splits, or as glmnet's folds."""
 
 import numbers
 from collections.abc import Iterable, Iterator
@@ -26,6 +26,55 @@ def split_masks(cv: Any, x: Floats, y: Floats, groups: Any) -> tuple[Mask, Mask 
     if groups is not None:
         _check_groups(calibration, held_out, group_codes(groups))
     return calibration, validation
+
+
+def given_folds(cv: Any, x: Floats, y: Floats, groups: Ints | None) -> Ints:
+    """Runs x rows of fold numbers from 1."""
+    if hasattr(cv, "split"):
+        folds = _in_runs(*_from_pairs(_of_splitter(cv, x, y, groups), len(y)))
+    elif not isinstance(cv, Iterable):
+        raise DataError(
+            f"cv takes fold numbers or a splitter; got {cv!r}. For a count of folds, set n_folds."
+        )
+    elif (items := list(cv)) and all(isinstance(one, tuple) and len(one) == 2 for one in items):
+        folds = _in_runs(*_from_pairs(items, len(y)))
+    else:
+        folds = _from_numbers(items, len(y))
+    if groups is not None:
+        check_one_per_row(groups, len(y))
+        if (folds != folds[:, np.unique(groups, return_index=True)[1][groups]]).any():
+            raise DataError("cv puts one group in different folds. Use GroupKFold, or no cv.")
+    return folds
+
+
+def _in_runs(calibration: Mask, validation: Mask | None) -> Ints:
+    """A run ends when every row has been held out once."""
+    runs, run = [], np.zeros(calibration.shape[1], dtype=np.intp)
+    for held in ~calibration:
+        if run[held].any():
+            break
+        run[held] = run.max() + 1
+        if run.all():
+            runs.append(run)
+            run = np.zeros_like(run)
+    if validation is not None or run.any() or not runs:
+        raise DataError(
+            "cv must hold each row out once per run and train on all the others, as KFold, "
+            "GroupKFold and RepeatedStratifiedKFold do."
+        )
+    return np.array(runs)
+
+
+def _from_numbers(items: list[Any], n_rows: int) -> Ints:
+    try:
+        folds = np.array(items, dtype=float, ndmin=2)
+    except (TypeError, ValueError):
+        raise DataError(f"cv must hold {n_rows} fold numbers per run, and only numbers.") from None
+    if folds.shape[1:] != (n_rows,):
+        raise DataError(f"cv has the shape {folds.shape}; it must be runs x {n_rows} rows.")
+    if not (np.isfinite(folds).all() and folds.min() >= 0 and not (folds % 1).any()):
+        raise DataError("cv must give every row a whole fold number, 0 or more.")
+    return np.array([np.unique(run, return_inverse=True)[1] + 1 for run in folds])
 
 
 def _of_splitter(cv: Any, x: Floats, y: Floats, groups: Any) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_curve
 
 from pyhoma import DataError, cv_auc, roc
 from pyhoma.measures.auc import compare_auc
-from pyhoma.measures.roc_band import roc_band
+from pyhoma.measures.curves import roc_band
 from r_bridge import cvauc
 
 pytestmark = pytest.mark.usefixtures("r")

@@ -114,6 +114,8 @@ def test_a_group_stays_in_one_fold(cv):
         ({"cv": np.arange(60) % 4}, "one group in different folds"),
         ({"cv": GroupShuffleSplit(random_state=0)}, "hold each row out once"),
         ({"cv": 5}, "set n_folds"),
+        ({"cv": GroupKFold(21)}, "cv: Cannot have"),
+        ({"cv": [(range(50), range(50, 61))]}, "positions below 60"),
         ({"cv": [1, 2, 3]}, "runs x 60 rows"),
         ({"cv": GROUPS % 4 - 1}, "whole fold number"),
         ({"cv": GROUPS % 2}, "3 or more folds"),

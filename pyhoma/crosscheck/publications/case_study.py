@@ -9,12 +9,12 @@ import pandas as pd
 
 from pyhoma.crosscheck.publications import printed
 from pyhoma.crosscheck.publications.comparison import Cause, Comparison
-from pyhoma.crosscheck.publications.fitting import fit
 from pyhoma.crosscheck.publications.source import (
     ACTIVITY,
     ADIPOSITY,
     AGE_AND_SEX,
     LIPOPROTEINS,
+    fit,
 )
 from pyhoma.studies.associations.result import AssociationStudy
 from pyhoma.studies.associations.stages import Stage

@@ -8,13 +8,13 @@ import pandas as pd
 
 from pyhoma.crosscheck.publications import printed
 from pyhoma.crosscheck.publications.comparison import Cause, Comparison
-from pyhoma.crosscheck.publications.fitting import fit
 from pyhoma.crosscheck.publications.source import (
     ACTIVITY,
     ADIPOSITY,
     AGE_AND_SEX,
     LIPOPROTEINS,
     ROWS,
+    fit,
 )
 from pyhoma.studies.adjustments import stage_name
 from pyhoma.studies.associations.result import AssociationStudy

@@ -1,13 +1,18 @@
-"""The authors' table: where it is published, its columns, and proof that a file holds it."""
+"""The authors' table: where it is published, proof that a file holds it, and how it is fitted."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pooch
 
+from pyhoma.crosscheck.publications.printed import SEED
 from pyhoma.errors import DataError
 from pyhoma.provenance import hash_tables
 from pyhoma.reading.table import read_table
+from pyhoma.studies.associations.result import AssociationStudy
+from pyhoma.studies.associations.run import net_associations
 from r_bridge.prefix import cache_folder
 
 COMMIT = "fa787d57dae2da49a0a36c37af1fc59a3e61ffc6"
@@ -24,6 +29,11 @@ ADIPOSITY = "BMI:Skinfold"
 ACTIVITY = "PA_0_99:PA_Min_10000"
 AGE_AND_SEX = {"age": "Age", "sex": "Sex"}
 ROWS, COLUMNS = 836, 55
+
+# Paper 1 prints no seed, so it takes that of the case study.
+fit: Callable[..., AssociationStudy] = partial(
+    net_associations, outcome=OUTCOME, seed=SEED, block_adjustment="target"
+)
 
 # Of the values and not the file, so that the same table passes in any format.
 _TABLE_HASH = "0a4204c156c58ed058d8077441dc14ebcce3764bd4a02e3c6afc370729b48f97"

@@ -14,11 +14,11 @@ from pyhoma.arrays import Floats, Ints
 from pyhoma.errors import DataError, as_data_error
 from pyhoma.families import BINOMIAL, GAUSSIAN, Family
 from pyhoma.families.objectives import Loss
-from pyhoma.models.elastic_net.given_folds import given_folds
 from pyhoma.models.elastic_net.paths import Net
 from pyhoma.models.elastic_net.settings import NetSettings
 from pyhoma.models.elastic_net.tuning import consistent_model, tune_runs
 from pyhoma.models.estimator_input import check_order, checked, in_fitted_order, to_predict
+from pyhoma.models.given_splits import given_folds
 from pyhoma.resampling import glmnet_folds, group_codes, stratified_folds
 from pyhoma.rng import RRandom
 from pyhoma.settings import SampleKind, StudySettings, build, fields_of
