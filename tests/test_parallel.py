@@ -7,7 +7,7 @@ import pytest
 from pyhoma import DataError, net_associations
 from pyhoma.parallel import run_tasks
 from tests.r_bridge.processes import printed_by
-from tests.signature.studies import people
+from tests.studies.signature.studies import people
 
 
 @pytest.mark.parametrize("backend", ["multiprocessing", "loky", "threading", "sequential"])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.signature.studies import people, with_gaps
+from tests.studies.signature.studies import people, with_gaps
 
 
 @pytest.fixture

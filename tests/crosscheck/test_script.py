@@ -9,8 +9,6 @@ import pytest
 
 import pyhoma
 from pyhoma.crosscheck.script import r_scripts
-from tests.associations.studies import run
-from tests.associations.test_claims import confounded
 from tests.crosscheck.folders import (
     ASSOCIATIONS,
     HOMA,
@@ -21,6 +19,8 @@ from tests.crosscheck.folders import (
     verified,
     write,
 )
+from tests.studies.associations.studies import run
+from tests.studies.associations.test_claims import confounded
 
 COVARIATES = {"age": "Age", "sex": "Sex", "fat": ["BMI", "Waist"]}
 INFERENCE = {"n_permutations": 19, "n_bootstrap": 20}

@@ -9,7 +9,7 @@ from pyhoma.prepare.cohorts import prepare
 from pyhoma.prepare.prepared import Rules
 from pyhoma.prepare.request import request
 from pyhoma.settings import StudySettings, as_dict
-from tests.signature.studies import QUICK, people
+from tests.studies.signature.studies import QUICK, people
 
 HOMA = {"glucose": "glu", "insulin": "ins", "glucose_unit": "mg/dL", "insulin_unit": "uU/mL"}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pyhoma import metabolite_signature, net_associations
-from tests.signature.studies import people
+from tests.studies.signature.studies import people
 
 SHARED = {"outcome": "y", "features": "x*", "covariates": "age", "n_jobs": 1}
 

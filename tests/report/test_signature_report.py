@@ -10,7 +10,7 @@ from pyhoma import DataError, metabolite_signature
 from pyhoma.report import plots
 from pyhoma.report.sections import record
 from tests.report.reading import Report
-from tests.signature.studies import figure, people, quick, with_gaps
+from tests.studies.signature.studies import figure, people, quick, with_gaps
 
 FAR = "<i>$far_$</i>"
 

@@ -10,7 +10,7 @@ import pytest
 from pyhoma import DataError, import_model, load_model, read_table
 from pyhoma.cli.main import main
 from r_bridge.rscript import run_script
-from tests.signature.studies import people
+from tests.studies.signature.studies import people
 
 NEW = people(30)
 AS_IS = {"log": [], "scaling": "none"}

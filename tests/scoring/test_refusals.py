@@ -16,8 +16,8 @@ from pyhoma.studies.signature.protocols.nested import Nested
 from r_bridge.rscript import run_script
 from tests.crosscheck.folders import assert_agrees, write
 from tests.scoring.models import model_of
-from tests.signature.studies import figure, people, quick, with_gaps
-from tests.signature.test_model import VERSION_1
+from tests.scoring.test_model import VERSION_1
+from tests.studies.signature.studies import figure, people, quick, with_gaps
 
 TRAIN, NEW = people(200), people(40, seed=1)
 MODELS = {

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.association_simulations import cohort
-from tests.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
+from tests.studies.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from pyhoma.cli.main import main
 from pyhoma.families.outcome import Outcome
 from tests.crosscheck.folders import assert_agrees
 from tests.scoring.models import model_of
-from tests.signature.studies import figure, people, quick, with_gaps
-from tests.signature.test_model import VERSION_1
+from tests.scoring.test_model import VERSION_1
+from tests.studies.signature.studies import figure, people, quick, with_gaps
 
 TRAIN = people(100)
 MODEL = model_of(TRAIN, logged=True)
@@ -170,11 +170,12 @@ def test_the_command_writes_a_folder_that_runs_again(tmp_path, monkeypatch):
 
 def test_it_starts_no_r():
     code = (
-        "import sys; from tests.evaluation.test_study import *; from r_bridge import session;"
+        "import sys; from tests.studies.evaluation.test_study import *;"
+        "from r_bridge import session;"
         "session.call = None; evaluate_model(MODEL, NEW); evaluate_model(MODEL, NEW, **COX);"
         "sys.exit('pyhoma.measures.auc' in sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
 
 
 def test_times_in_other_units_are_refused_and_a_shorter_follow_up_is_not(r):

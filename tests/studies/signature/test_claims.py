@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pyhoma.report import plots
-from tests.signature.studies import people, quick
+from tests.studies.signature.studies import people, quick
 
 
 def noise(seed, n=80):

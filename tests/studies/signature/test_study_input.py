@@ -5,7 +5,7 @@ import pytest
 
 from pyhoma import DataError
 from r_bridge import session
-from tests.signature.studies import people, quick
+from tests.studies.signature.studies import people, quick
 
 TABLE, OTHER = people(), people(seed=1)
 OWN_FOLDS = {"folds": "site", "outer_folds": None, "n_repeats": None}

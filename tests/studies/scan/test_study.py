@@ -7,7 +7,7 @@ from scipy import stats
 
 from pyhoma import DataError, metabolite_scan
 from pyhoma.reading.annotations import annotate
-from tests.scan.cohorts import BASE, COX, FEATURES, followed
+from tests.studies.scan.cohorts import BASE, COX, FEATURES, followed
 
 COLUMNS = ["stage", "feature", "n", "estimate", "se", "lower", "upper", "p_value", "q_value"]
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold
 import pyhoma
 from pyhoma.crosscheck.verify import verify
 from pyhoma.output.folder import listed_files
-from tests.signature.studies import internal_scores, people, quick
+from tests.studies.signature.studies import internal_scores, people, quick
 
 TABLE, ROWS = people(), np.arange(60)
 FAMILY, SITE, WAVE = ROWS // 2, ROWS // 2 % 3, ROWS // 20

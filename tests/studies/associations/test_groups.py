@@ -9,7 +9,7 @@ from benchmarks.association_simulations import SINGLE, cohort, study
 from pyhoma.models.projection import orthonormal_bases, project_out
 from pyhoma.prepare.transform import standardise
 from pyhoma.studies.associations.groups import design_effect, restored
-from tests.associations.studies import assert_same, run
+from tests.studies.associations.studies import assert_same, run
 
 
 def adjusted(y, covariates):

@@ -7,7 +7,7 @@ from joblib import parallel_config
 
 import pyhoma
 from pyhoma.settings import as_dict
-from tests.signature.studies import figure, internal_scores, people, quick, with_gaps
+from tests.studies.signature.studies import figure, internal_scores, people, quick, with_gaps
 
 pytestmark = pytest.mark.usefixtures("r")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pyhoma import DataError
-from tests.signature.studies import people, quick
+from tests.studies.signature.studies import people, quick
 
 
 def test_the_glucose_behind_a_ready_made_homa_ir_is_known_by_its_values(r):

@@ -1,7 +1,7 @@
 """The study runs on published data from its original files, and finds the known signal."""
 
 import pyhoma
-from tests.signature.studies import figure, quick
+from tests.studies.signature.studies import figure, quick
 from validation import real_data
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyhoma import DataError, load_model
-from tests.signature.studies import people, quick, with_gaps
+from tests.studies.signature.studies import people, quick, with_gaps
 
 # Made from simulated data. Every later release must open it and give these scores.
 VERSION_1 = Path(__file__).with_name("model-v1.json")
@@ -111,7 +111,7 @@ def test_another_scale_is_told_even_from_one_row(model):
 
 def test_predicting_imports_no_r():
     code = (
-        "import sys, pyhoma; from tests.signature.studies import people;"
+        "import sys, pyhoma; from tests.studies.signature.studies import people;"
         f"pyhoma.load_model({str(VERSION_1)!r}).predict(people());"
         "sys.exit('r_bridge' in sys.modules)"
     )

@@ -13,7 +13,7 @@ from pyhoma.cli.main import main
 from pyhoma.reading.annotations import annotate
 from pyhoma.report import plots
 from tests.report.reading import Report
-from tests.scan.cohorts import BASE, COX, followed
+from tests.studies.scan.cohorts import BASE, COX, followed
 
 
 def wide(n_features):

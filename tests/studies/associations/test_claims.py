@@ -7,7 +7,7 @@ import pytest
 import pyhoma
 from benchmarks.association_simulations import BLOCKS, cohort, shared_cohort, study
 from pyhoma.report import plots
-from tests.associations.studies import ratios, run
+from tests.studies.associations.studies import ratios, run
 
 
 def confounded():

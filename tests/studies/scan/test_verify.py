@@ -4,7 +4,7 @@ import pytest
 
 from pyhoma import metabolite_scan
 from tests.crosscheck.folders import HOMA, assert_agrees
-from tests.scan.cohorts import BASE, COX, followed
+from tests.studies.scan.cohorts import BASE, COX, followed
 
 BLOCKS = {"Age": "Age", "Sex": "Sex", "adiposity": ["BMI", "Waist"]}
 STUDIES = {

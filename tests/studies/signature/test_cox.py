@@ -6,7 +6,7 @@ import pyhoma
 from pyhoma import DataError
 from pyhoma.report import plots
 from tests.crosscheck.folders import assert_agrees
-from tests.signature.studies import figure, internal_scores, people, quick, with_gaps
+from tests.studies.signature.studies import figure, internal_scores, people, quick, with_gaps
 
 
 def followed(n=120, seed=0):

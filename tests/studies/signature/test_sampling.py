@@ -7,7 +7,7 @@ import pytest
 
 from pyhoma import DataError
 from tests.crosscheck.folders import assert_agrees
-from tests.signature.studies import figure, internal_scores, people, quick
+from tests.studies.signature.studies import figure, internal_scores, people, quick
 
 
 def test_weights_undo_an_oversampling_of_cases(r):

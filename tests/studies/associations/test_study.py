@@ -10,7 +10,7 @@ from benchmarks.association_simulations import cohort
 from pyhoma import DataError
 from pyhoma.settings import as_dict
 from pyhoma.studies import participants
-from tests.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
+from tests.studies.associations.studies import COVARIATES, FEATURES, assert_same, ratios, run
 
 
 @pytest.fixture
