@@ -79,12 +79,13 @@ def uninterrupted(change: Callable[[], None]) -> None:
 
 
 def _serve() -> None:
-    with _signals_put_off():  # a job scheduler signals every process of a job
-        change = pickle.load(sys.stdin.buffer)
-        try:
-            change()
-        except DataError as error:
-            pickle.dump(str(error), sys.stdout.buffer)
+    for ending in _ENDING:  # a job scheduler signals every process of a job
+        signal.signal(ending, signal.SIG_IGN)
+    change = pickle.load(sys.stdin.buffer)
+    try:
+        change()
+    except DataError as error:
+        pickle.dump(str(error), sys.stdout.buffer)
 
 
 @contextlib.contextmanager

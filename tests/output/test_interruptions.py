@@ -43,13 +43,17 @@ def as_version_1_wrote(folder, named):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"])
-def test_a_signal_in_the_midst_of_writing_leaves_whole_results(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "on_hangup"),
+    [*((n, "SIG_DFL") for n in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")), ("SIGHUP", "SIG_IGN")],
+)
+def test_a_signal_in_the_midst_of_writing_leaves_whole_results(tmp_path, name, on_hangup):
     fill(tmp_path, MINE)
     write_folder(tmp_path, OLD)
     many = {f"participants/{i}.csv": b"new" for i in range(500)}
     code = f"""
         import pathlib, pyhoma.output.folder as f
+        signal.signal(signal.SIGHUP, signal.{on_hangup})  # nohup ignores it
         f.write_folder(pathlib.Path({str(tmp_path)!r}), {many!r})
     """
     with program(code) as run:
@@ -60,7 +64,7 @@ def test_a_signal_in_the_midst_of_writing_leaves_whole_results(tmp_path, name):
         for writer in writers if name != "SIGKILL" else []:  # as a job scheduler does
             with contextlib.suppress(psutil.NoSuchProcess):
                 writer.send_signal(signal.Signals[name])
-        assert run.wait() == -signal.Signals[name]
+        assert run.wait() == (0 if on_hangup == "SIG_IGN" else -signal.Signals[name])
         wait_until(lambda: not any(map(running, writers)))
     assert results(tmp_path) == many | MINE
 
