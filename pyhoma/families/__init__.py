@@ -9,6 +9,7 @@ from pyhoma.families.cox import Cox
 from pyhoma.families.family import Family
 from pyhoma.families.gaussian import Gaussian
 from pyhoma.prepare.transform import is_categorical
+from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import Names, column_of
 
 FamilyName = Literal["binomial", "gaussian", "cox"]
@@ -28,4 +29,25 @@ def linear_family(table: pd.DataFrame, settings: Any) -> Family:
     return BINOMIAL if two else GAUSSIAN
 
 
-__all__ = ["BINOMIAL", "COX", "FAMILIES", "GAUSSIAN", "Family", "FamilyName", "linear_family"]
+def implied_family(table: pd.DataFrame, settings: Any, outcome: str) -> Family:
+    """For a study that takes every family, where none was named."""
+    if settings.time is not None:
+        return COX
+    if settings.positive is not None or settings.cutoff is not None:
+        return BINOMIAL
+    if settings.glucose is not None or settings.insulin is not None:
+        return GAUSSIAN
+    two = labels(table, Names.of(table).resolve(outcome, "outcome")).nunique() == 2
+    return BINOMIAL if two else GAUSSIAN
+
+
+__all__ = [
+    "BINOMIAL",
+    "COX",
+    "FAMILIES",
+    "GAUSSIAN",
+    "Family",
+    "FamilyName",
+    "implied_family",
+    "linear_family",
+]

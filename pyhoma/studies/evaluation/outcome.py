@@ -5,7 +5,7 @@ import dataclasses
 import pandas as pd
 
 from pyhoma.errors import DataError
-from pyhoma.families import BINOMIAL, COX, FAMILIES, GAUSSIAN, Family
+from pyhoma.families import FAMILIES, implied_family
 from pyhoma.families.outcome import Outcome
 from pyhoma.reading.cells import labels
 from pyhoma.reading.columns import Names, fold
@@ -20,8 +20,11 @@ def with_outcome(
     if not (name := given.outcome or own.name):
         raise DataError("The model does not say what it predicts, so give the outcome's column.")
     named = fold(name) == fold(own.name) if given.same_outcome is None else given.same_outcome
-    family = FAMILIES[given.family] if given.family else _family(given, own, named, table, name)
-    alike = family.name == own.family and given.cutoff in (None, own.cutoff)
+    if given.family or (named and given.time is None and given.cutoff is None):
+        family = FAMILIES[given.family or own.family]
+    else:
+        family = implied_family(table, given, name)
+    alike = family is FAMILIES[own.family] and given.cutoff in (None, own.cutoff)
     alike &= name not in given.inverse_normal
     if given.same_outcome is None and own.classes is None and own.log_offset is None:
         alike &= name not in (given.log or ())
@@ -36,21 +39,6 @@ def with_outcome(
     )
     check_applies(chosen, "family", FAMILIES)
     return _as_in_training(chosen, own, table) if chosen.same_outcome else chosen
-
-
-def _family(
-    given: EvaluationSettings, own: Outcome, named: bool, table: pd.DataFrame, name: str
-) -> Family:
-    if given.time is not None:
-        return COX
-    if named and given.cutoff is None:
-        return FAMILIES[own.family]
-    if given.positive is not None or given.cutoff is not None:
-        return BINOMIAL
-    if given.glucose is not None or given.insulin is not None:
-        return GAUSSIAN
-    two = labels(table, Names.of(table).resolve(name, "outcome")).nunique() == 2
-    return BINOMIAL if two else GAUSSIAN
 
 
 def _as_in_training(
