@@ -61,8 +61,8 @@ def time_added(study: Callable[..., object], n_rows: int, n_features: int) -> fl
     def clocked(owner: Any, name: str) -> Any:
         guard = getattr(owner, name)
 
-        def call(*arguments: Any) -> Any:
-            start, found = time.process_time(), guard(*arguments)
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            start, found = time.process_time(), guard(*arguments, **keywords)
             spent.append(time.process_time() - start)
             return found
 
