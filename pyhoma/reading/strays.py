@@ -38,7 +38,7 @@ def summaries_among(columns: Sequence[Any]) -> Mask:
     labelled = np.zeros(height, dtype=bool)
     for column in columns[:6]:
         if len(set(column[:50].tolist())) <= _CATEGORIES:
-            codes, levels = pd.factorize(column)
+            codes, levels = pd.factorize(pd.Series(column, dtype=column.dtype, copy=False))
             if 1 < len(levels) <= min(_CATEGORIES, height / 3):
                 categories.append(codes)
         if column.dtype.kind == "O" and (fits := containing(column, _LABEL)).any():

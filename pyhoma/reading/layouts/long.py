@@ -202,7 +202,8 @@ def check_not_long(part: Part) -> None:
         return
     texts = [j for j, column in enumerate(part.columns) if column.dtype.kind == "O"]
     # A column of features repeats them, and holds more than sex does unless its name says so.
-    counts = {j: len(pd.unique(part.columns[j][:: 1 + len(part.rows) // 20_000])) for j in texts}
+    step = 1 + len(part.rows) // 20_000
+    counts = {j: pd.Series(part.columns[j][::step]).nunique(dropna=False) for j in texts}
     candidates = [
         j
         for j in texts
